@@ -1,0 +1,3 @@
+//! The `jsontally` command.
+
+fn main() {}

@@ -1,0 +1,41 @@
+//! Counts the values in JSON before any decoder builds them, and refuses past a bound.
+//!
+//! A decoder's memory follows the values it builds, not the bytes it reads, so a byte limit alone
+//! does not protect a service. The count is exact on valid JSON, and on any other bytes it is never
+//! lower than what a decoder builds before its first error.
+//!
+//! ```
+//! use jsontally::{Limit, Limits};
+//!
+//! assert_eq!(jsontally::count(br#"{"ids":[1,2,3]}"#), 5);
+//!
+//! let refusal = Limits::DEFAULT.with_max_values(3).check(b"[0,0,0,0]").unwrap_err();
+//! assert_eq!((refusal.limit(), refusal.max()), (Limit::Values, 3));
+//! ```
+#![no_std]
+
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod backend;
+mod counter;
+mod hazard;
+mod limits;
+mod nesting;
+mod refusal;
+mod scalar;
+
+pub use backend::Backend;
+pub use counter::{Counter, Tally};
+pub use hazard::{Hazard, HazardKind};
+pub use limits::{Dialect, Limits};
+pub use refusal::{Limit, Refusal};
+
+/// Counts the values in `bytes`: strict dialect, no limits, best back end.
+#[must_use]
+pub fn count(bytes: &[u8]) -> u64 {
+    match Limits::NONE.check(bytes) {
+        Ok(tally) => tally.values,
+        Err(refusal) => refusal.tally().values,
+    }
+}

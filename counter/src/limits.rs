@@ -1,0 +1,134 @@
+//! What a body may hold.
+
+use core::fmt;
+
+use crate::{Counter, Refusal, Tally};
+
+/// Which decoders the count has to bound.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Decoders that read only JSON.
+    #[default]
+    Strict,
+    /// Also decoders that accept more, such as comments or `NaN`. It validates as it counts.
+    Lenient,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &[Self] = &[Self::Strict, Self::Lenient];
+
+    /// The name used on command lines and in reports.
+    #[must_use]
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Strict => "strict",
+            Self::Lenient => "lenient",
+        }
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// The most values, levels and bytes to accept, and the dialect to count in.
+///
+/// A limit of 0 means zero. For no limit, start from [`Limits::NONE`] or pass [`Limits::UNLIMITED`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    values: u64,
+    depth: u64,
+    bytes: u64,
+    dialect: Dialect,
+}
+
+impl Limits {
+    /// The value of a limit that nothing passes.
+    pub const UNLIMITED: u64 = u64::MAX;
+
+    /// Counts and never refuses.
+    pub const NONE: Self = Self {
+        values: Self::UNLIMITED,
+        depth: Self::UNLIMITED,
+        bytes: Self::UNLIMITED,
+        dialect: Dialect::Strict,
+    };
+
+    /// For all that one call reads: 80,000 values, depth 128 and 1 MiB.
+    pub const DEFAULT: Self = Self::NONE
+        .with_max_values(80_000)
+        .with_max_depth(128)
+        .with_max_bytes(1 << 20);
+
+    /// For a call's arguments: [`Limits::DEFAULT`] with 1,000 values.
+    pub const ARGUMENTS: Self = Self::DEFAULT.with_max_values(1_000);
+
+    /// Accepts at most this many values.
+    #[must_use]
+    pub const fn with_max_values(self, values: u64) -> Self {
+        Self { values, ..self }
+    }
+
+    /// Accepts at most this many nested arrays and objects.
+    #[must_use]
+    pub const fn with_max_depth(self, depth: u64) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Accepts at most this many bytes.
+    #[must_use]
+    pub const fn with_max_bytes(self, bytes: u64) -> Self {
+        Self { bytes, ..self }
+    }
+
+    /// Counts in this dialect.
+    #[must_use]
+    pub const fn with_dialect(self, dialect: Dialect) -> Self {
+        Self { dialect, ..self }
+    }
+
+    /// The most values accepted.
+    #[must_use]
+    pub const fn max_values(&self) -> u64 {
+        self.values
+    }
+
+    /// The deepest nesting accepted.
+    #[must_use]
+    pub const fn max_depth(&self) -> u64 {
+        self.depth
+    }
+
+    /// The most bytes accepted.
+    #[must_use]
+    pub const fn max_bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    /// The dialect to count in.
+    #[must_use]
+    pub const fn dialect(&self) -> Dialect {
+        self.dialect
+    }
+
+    /// Counts a whole body.
+    ///
+    /// # Errors
+    ///
+    /// Refuses at the first byte that passes a limit.
+    pub fn check(&self, bytes: &[u8]) -> Result<Tally, Refusal> {
+        let mut counter = Counter::new(*self);
+        counter.feed(bytes)?;
+        Ok(counter.tally())
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}

@@ -1,0 +1,80 @@
+//! Why a body was refused.
+
+use core::fmt;
+
+use crate::Tally;
+
+/// One of the three limits. When a byte passes several, the first in this order is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The number of values.
+    Values,
+    /// The nesting of arrays and objects.
+    Depth,
+    /// The number of bytes.
+    Bytes,
+}
+
+impl Limit {
+    /// `values`, `depth` or `bytes`.
+    #[must_use]
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Values => "values",
+            Self::Depth => "depth",
+            Self::Bytes => "bytes",
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A body passed a limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Refusal {
+    pub(crate) limit: Limit,
+    pub(crate) max: u64,
+    pub(crate) tally: Tally,
+}
+
+impl Refusal {
+    /// The limit that was passed.
+    #[must_use]
+    pub const fn limit(&self) -> Limit {
+        self.limit
+    }
+
+    /// That limit's value.
+    #[must_use]
+    pub const fn max(&self) -> u64 {
+        self.max
+    }
+
+    /// The count up to and including the byte that passed the limit.
+    #[must_use]
+    pub const fn tally(&self) -> Tally {
+        self.tally
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let unit = match self.limit {
+            Limit::Values => "values",
+            Limit::Depth => "levels of depth",
+            Limit::Bytes => "bytes",
+        };
+        write!(f, "the JSON passes the limit of {} {unit}", self.max)?;
+        match self.tally.hazard {
+            Some(hazard) => write!(f, " (every byte counts as a value after {hazard})"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl core::error::Error for Refusal {}

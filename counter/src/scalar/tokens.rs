@@ -1,0 +1,171 @@
+//! The strict dialect: which bytes start a token, which tokens are free, and its four hazards.
+
+use super::is_whitespace;
+use crate::HazardKind;
+use crate::hazard::RESERVED_NAME;
+
+/// What one byte does to the count and the depth.
+#[derive(Default)]
+pub(super) struct Event {
+    pub(super) counts: bool,
+    pub(super) nests: i64,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tokens {
+    string: Option<Text>,
+    number: Number,
+    member: Member,
+}
+
+/// How much of `"name" :` lies just behind, whitespace aside.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Member {
+    None,
+    Name { reserved: bool },
+    NameAndColon,
+    ColonAlone,
+}
+
+/// The last byte's part in a number.
+#[derive(Clone, Copy, Debug)]
+enum Number {
+    None,
+    Minus,
+    LeadingZero,
+    Digit,
+    Exponent,
+    /// A `.` or an exponent's sign.
+    BeforeDigits,
+}
+
+/// The inside of a string.
+#[derive(Clone, Copy, Debug)]
+struct Text {
+    is_name: bool,
+    escape: Escape,
+    /// What is left of the reserved name, while the string is a prefix of it.
+    reserved_rest: Option<&'static [u8]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Escape {
+    None,
+    Backslash,
+    Unicode { left: u8, code: Option<u32> },
+}
+
+impl Tokens {
+    pub(super) const START: Self = Self {
+        string: None,
+        number: Number::None,
+        member: Member::None,
+    };
+
+    pub(super) fn read(&mut self, byte: u8) -> Result<Event, HazardKind> {
+        if byte == 0 {
+            return Err(HazardKind::NulByte);
+        }
+        let Some(text) = &mut self.string else {
+            return self.read_outside_strings(byte);
+        };
+        if let Some(member) = text.read(byte)? {
+            self.member = member;
+            self.string = None;
+        }
+        Ok(Event::default())
+    }
+
+    fn read_outside_strings(&mut self, byte: u8) -> Result<Event, HazardKind> {
+        let starts_number = self.number.read(byte);
+        if is_whitespace(byte) {
+            return Ok(Event::default());
+        }
+        let behind = self.member;
+        self.member = match (byte, behind) {
+            (b'\\', _) => return Err(HazardKind::StrayBackslash),
+            (b':', Member::Name { reserved: true }) => return Err(HazardKind::ReservedName),
+            (b':', Member::Name { .. }) => Member::NameAndColon,
+            (b':', _) => Member::ColonAlone,
+            _ => Member::None,
+        };
+        if byte == b'"' {
+            self.string = Some(Text {
+                is_name: !matches!(behind, Member::NameAndColon | Member::ColonAlone),
+                escape: Escape::None,
+                reserved_rest: Some(RESERVED_NAME),
+            });
+        }
+        let starts_token = starts_number || matches!(byte, b'{' | b'[' | b'"' | b't' | b'f' | b'n');
+        Ok(Event {
+            // A member was charged at its name.
+            counts: starts_token && behind != Member::NameAndColon,
+            nests: match byte {
+                b'[' | b'{' => 1,
+                b']' | b'}' => -1,
+                _ => 0,
+            },
+        })
+    }
+}
+
+impl Number {
+    /// Whether `byte` starts a number.
+    ///
+    /// A second `.` or exponent continues the number, since every decoder stops there anyway.
+    fn read(&mut self, byte: u8) -> bool {
+        let (next, starts) = match (*self, byte) {
+            (Self::Exponent, b'+' | b'-') => (Self::BeforeDigits, false),
+            (Self::LeadingZero | Self::Digit, b'.') => (Self::BeforeDigits, false),
+            (Self::LeadingZero | Self::Digit, b'e' | b'E') => (Self::Exponent, false),
+            (_, b'-') => (Self::Minus, true),
+            (Self::Minus, b'0') => (Self::LeadingZero, false),
+            (Self::None | Self::LeadingZero, b'0') => (Self::LeadingZero, true),
+            (Self::None | Self::LeadingZero, b'1'..=b'9') => (Self::Digit, true),
+            (_, b'0'..=b'9') => (Self::Digit, false),
+            _ => (Self::None, false),
+        };
+        *self = next;
+        starts
+    }
+}
+
+impl Text {
+    /// At the closing quote, returns what the string is to a member.
+    fn read(&mut self, byte: u8) -> Result<Option<Member>, HazardKind> {
+        match (self.escape, byte) {
+            (Escape::None, b'"') if self.is_name => {
+                let reserved = self.reserved_rest.is_some_and(<[u8]>::is_empty);
+                return Ok(Some(Member::Name { reserved }));
+            }
+            (Escape::None, b'"') => return Ok(Some(Member::None)),
+            (Escape::None, b'\\') => self.escape = Escape::Backslash,
+            (Escape::None, _) => self.spell(Some(byte.into())),
+            (Escape::Backslash, b'u') => {
+                let code = Some(0);
+                self.escape = Escape::Unicode { left: 4, code };
+            }
+            // The reserved name has no character with a short escape.
+            (Escape::Backslash, _) => self.spell(None),
+            (Escape::Unicode { .. }, b'"' | b'\\') => return Err(HazardKind::BrokenEscape),
+            (Escape::Unicode { left, code }, _) => {
+                let digit = char::from(byte).to_digit(16);
+                let code = code.zip(digit).map(|(code, digit)| code * 16 + digit);
+                match left - 1 {
+                    0 => self.spell(code),
+                    left => self.escape = Escape::Unicode { left, code },
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Ends one character, which is `None` if it cannot be one of the reserved name's.
+    fn spell(&mut self, character: Option<u32>) {
+        self.escape = Escape::None;
+        self.reserved_rest = match self.reserved_rest {
+            Some([next, rest @ ..]) if character == Some(u32::from(*next)) => Some(rest),
+            _ => None,
+        };
+    }
+}

@@ -1,0 +1,3 @@
+//! An MCP server in front of a REST API.
+
+fn main() {}

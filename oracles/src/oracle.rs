@@ -1,0 +1,43 @@
+//! What every decoder looks like to the laws.
+
+use jsontally::Dialect;
+
+/// One way of running one decoder.
+pub trait Oracle {
+    /// Names the oracle and its decoder.
+    fn info(&self) -> &OracleInfo;
+
+    /// Decodes `input` and reports how many values that built.
+    fn decode(&mut self, input: &[u8]) -> Outcome;
+}
+
+/// What a report says about an oracle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OracleInfo {
+    /// `decoder/way`, such as `serde_json/value`.
+    pub name: String,
+    /// The decoder alone, such as `serde_json`.
+    pub decoder: String,
+    /// The decoder's version, from the build or from the running process.
+    pub version: String,
+    /// The decoder's features that were probed and found on.
+    pub features: Vec<String>,
+    /// The weakest dialect that bounds this oracle.
+    pub dialect: Dialect,
+}
+
+/// What a decoder did with one input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// It accepted the input and built this many values.
+    Accepted(u64),
+    /// It returned an error, having built this many values before it.
+    Rejected(u64),
+    /// It was not given the input, for this reason.
+    Unsupported(&'static str),
+    /// It panicked or its process died, with this message.
+    Crashed(String),
+    /// It gave no answer in time.
+    TimedOut,
+}

@@ -1,0 +1,3 @@
+//! `cargo xtask`: the jobs of the project.
+
+fn main() {}
