@@ -1,3 +1,70 @@
-//! The `jsontally` command.
+//! The `jsontally` command: arguments and printing.
 
-fn main() {}
+mod arguments;
+mod count;
+mod output;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use output::Status;
+
+const EXAMPLES: &str = "\
+Examples:
+  jsontally count --max-values 80000 answer.json
+  jsontally check answers/
+  jsontally check --subject 'python3 my_counter.py'
+
+Exit status:
+  0  all held
+  1  a refusal or a broken law
+  2  it could not run";
+
+const COMPLETIONS_EXAMPLES: &str = "\
+Examples:
+  source <(jsontally completions bash)
+  jsontally completions fish > ~/.config/fish/completions/jsontally.fish";
+
+/// Counts the values in JSON before a decoder builds them, and checks that count against real decoders
+#[derive(Parser)]
+#[command(name = "jsontally", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print `COUNT FILE` for each file, and refuse those that pass a limit
+    #[command(after_help = count::EXAMPLES)]
+    Count(count::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = COMPLETIONS_EXAMPLES)]
+    Completions {
+        /// The shell that will load the script
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Count(args) => count::run(&args),
+        Command::Completions { shell } => print_completions(shell),
+    };
+    let status = result.unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Status::CouldNotRun
+    });
+    status.into()
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Status> {
+    // The generator panics if its writer fails.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "jsontally", &mut script);
+    output::stdout().write_all(&script)?;
+    Ok(Status::Held)
+}

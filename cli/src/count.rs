@@ -1,0 +1,141 @@
+//! `jsontally count`: streams files through the counter.
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use jsontally::{Backend, Counter, Dialect, Limits, Refusal, Tally};
+use serde_json::json;
+
+use crate::arguments::{backend, dialect, limit};
+use crate::output::{self, Status, shown};
+
+const STDIN: &str = "-";
+const CHUNK_BYTES: usize = 128 << 10;
+
+pub const EXAMPLES: &str = "\
+Examples:
+  jsontally count answer.json
+  jsontally count --max-values 80000 --max-depth 128 answers/*.json
+  gzip -dc answer.json.gz | jsontally count --json";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files to count; standard input if there is none, or for `-`
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Refuse a file with more values than this
+    #[arg(long, value_name = "N", value_parser = limit, default_value = "none", allow_negative_numbers = true)]
+    max_values: u64,
+    /// Refuse a file nested deeper than this
+    #[arg(long, value_name = "N", value_parser = limit, default_value = "none", allow_negative_numbers = true)]
+    max_depth: u64,
+    /// Refuse a file with more bytes than this
+    #[arg(long, value_name = "N", value_parser = limit, default_value = "none", allow_negative_numbers = true)]
+    max_bytes: u64,
+    /// Which decoders the count has to bound: those that read only JSON, or also those that accept more
+    #[arg(long, value_parser = dialect(), default_value_t)]
+    dialect: Dialect,
+    /// Scan on this back end, not on the fastest that this machine has
+    #[arg(long, value_parser = backend())]
+    backend: Option<Backend>,
+    /// Print a line of JSON for each file
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let limits = Limits::NONE
+        .with_max_values(args.max_values)
+        .with_max_depth(args.max_depth)
+        .with_max_bytes(args.max_bytes)
+        .with_dialect(args.dialect);
+    let backend = args.backend.unwrap_or_else(Backend::best);
+    let fresh = Counter::with_backend(limits, backend).with_context(|| unavailable(backend))?;
+
+    let stdin = [PathBuf::from(STDIN)];
+    let paths = if args.files.is_empty() {
+        &stdin[..]
+    } else {
+        &args.files
+    };
+    let mut chunk = vec![0; CHUNK_BYTES];
+    let mut out = output::stdout();
+    let mut status = Status::Held;
+    for path in paths {
+        let mut counter = fresh.clone();
+        let refusal = match open(path).and_then(|file| feed(file, &mut counter, &mut chunk)) {
+            Ok(refusal) => refusal,
+            Err(error) => {
+                output::error(format_args!("cannot read {}: {error}", shown(path)));
+                status = Status::CouldNotRun;
+                continue;
+            }
+        };
+        let tally = counter.tally();
+        if args.json {
+            writeln!(out, "{}", as_json(path, tally, backend, refusal))?;
+        } else {
+            writeln!(out, "{} {}", tally.values, shown(path))?;
+        }
+        if let Some(refusal) = refusal {
+            output::note("refused", format_args!("{}: {refusal}", shown(path)));
+            status = status.max(Status::Broken);
+        } else if let Some(hazard) = tally.hazard {
+            let path = shown(path);
+            let effect = "from there on every byte counts as a value";
+            output::note("hazard", format_args!("{path}: {hazard}; {effect}"));
+        }
+    }
+    Ok(status)
+}
+
+fn unavailable(backend: Backend) -> String {
+    let available = Backend::ALL.iter().filter(|other| other.is_available());
+    let names: Vec<_> = available.map(|other| other.name()).collect();
+    let names = names.join(", ");
+    format!("this machine cannot run the {backend} back end; it can run {names}")
+}
+
+fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    if path == Path::new(STDIN) {
+        return Ok(Box::new(io::stdin().lock()));
+    }
+    Ok(Box::new(File::open(path)?))
+}
+
+/// Reads to the end, or to the first refusal.
+fn feed(
+    mut file: impl Read,
+    counter: &mut Counter,
+    chunk: &mut [u8],
+) -> io::Result<Option<Refusal>> {
+    loop {
+        let length = match file.read(chunk) {
+            Ok(0) => return Ok(None),
+            Ok(length) => length,
+            Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+            Err(error) => return Err(error),
+        };
+        if let Err(refusal) = counter.feed(&chunk[..length]) {
+            return Ok(Some(refusal));
+        }
+    }
+}
+
+fn as_json(
+    path: &Path,
+    tally: Tally,
+    backend: Backend,
+    refusal: Option<Refusal>,
+) -> serde_json::Value {
+    json!({
+        "path": path.to_string_lossy(),
+        "values": tally.values,
+        "bytes": tally.bytes,
+        "backend": backend.name(),
+        "hazard": tally.hazard.map(|hazard| json!({"kind": hazard.kind.name(), "offset": hazard.offset})),
+        "refused": refusal.map(|refusal| json!({"limit": refusal.limit().name(), "max": refusal.max()})),
+    })
+}

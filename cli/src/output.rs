@@ -1,0 +1,97 @@
+//! Results go to stdout and notes to stderr, coloured only for a terminal without `NO_COLOR`.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
+
+/// How a command ended, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Held = 0,
+    /// A refusal or a broken law.
+    Broken = 1,
+    /// Usage or I/O.
+    CouldNotRun = 2,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// Standard output. When its reader leaves, the command still ends with the status of all its work.
+pub fn stdout() -> impl Write {
+    OutlivesReader(anstream::stdout().lock())
+}
+
+struct OutlivesReader<W>(W);
+
+impl<W: Write> Write for OutlivesReader<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        unless_closed(self.0.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        unless_closed(self.0.flush())
+    }
+}
+
+fn unless_closed(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+pub fn error(message: impl Display) {
+    to_stderr(BAD, "error", message);
+}
+
+pub fn note(label: &str, message: impl Display) {
+    to_stderr(NOTABLE, label, message);
+}
+
+fn to_stderr(style: Style, label: &str, message: impl Display) {
+    let lines: Vec<_> = message.to_string().lines().map(printable).collect();
+    // There is nowhere left to report a failure of stderr.
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}:{style:#} {}",
+        lines.join("\n")
+    );
+}
+
+/// A path on one line, unable to steer a terminal.
+pub fn shown(path: &Path) -> String {
+    let chunks = path.as_os_str().as_encoded_bytes().utf8_chunks();
+    chunks
+        .map(|chunk| {
+            format!(
+                "{}{}",
+                printable(chunk.valid()),
+                chunk.invalid().escape_ascii()
+            )
+        })
+        .collect()
+}
+
+/// Escapes control characters and those that reorder text.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}

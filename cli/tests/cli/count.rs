@@ -1,0 +1,172 @@
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::{Folder, Run};
+
+#[test]
+fn files_as_people_save_them_count_the_same() {
+    let folder = Folder::new();
+    folder
+        .write("clean", r#"{"a":[1,2]}"#)
+        .write("with bom", "\u{feff}{\"a\":[1,2]}")
+        .write(
+            "é crlf",
+            "{\r\n  \"a\": [\r\n    1,\r\n    2\r\n  ]\r\n}\r\n",
+        )
+        .write("-lines", "{\"a\":1}\n[2]\n");
+    for dialect in ["strict", "lenient"] {
+        let files = ["clean", "with bom", "é crlf", "-lines"];
+        let run = folder
+            .run(&[&["count", "--dialect", dialect, "--"], &files[..]].concat())
+            .exits(0);
+        assert_eq!(run.stdout, "4 clean\n4 with bom\n4 é crlf\n4 -lines\n");
+        assert_eq!(run.stderr, "");
+    }
+}
+
+#[test]
+fn standard_input_is_read_with_no_file_or_a_dash() {
+    for arguments in [&["count"][..], &["count", "-"]] {
+        let mut command = assert_cmd::Command::from_std(Folder::new().command(arguments));
+        command
+            .current_dir(".")
+            .write_stdin("[0,0]")
+            .assert()
+            .success()
+            .stdout("3 -\n");
+    }
+}
+
+#[test]
+fn each_limit_refuses_its_file_alone() {
+    let folder = Folder::new();
+    folder.write("big", "[[0,0,0]]").write("small", "0");
+    for (limit, passed, enough) in [("values", 4, 5), ("depth", 1, 2), ("bytes", 8, 9)] {
+        let flag = |max| format!("--max-{limit}={max}");
+        folder.run(&["count", &flag(enough), "big", "big"]).exits(0);
+        folder
+            .run(&["count", &flag(passed), "big", "small"])
+            .exits(1)
+            .prints("1 small")
+            .notes("refused: big");
+        let run = folder
+            .run(&["count", "--json", &flag(passed), "big"])
+            .exits(1);
+        assert_eq!(
+            run.json()["refused"],
+            json!({"limit": limit, "max": passed})
+        );
+    }
+    folder.run(&["count", "--max-values=0", "small"]).exits(1);
+}
+
+#[test]
+fn a_refusal_ends_an_endless_pipe() {
+    let folder = Folder::new();
+    let mut command = folder.command(&["count", "--max-values", "10"]);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    while pipe.write_all(b"0,0,0,0,").is_ok() {}
+    Run::from(child.wait_with_output().unwrap())
+        .exits(1)
+        .prints("11 -");
+}
+
+#[test]
+fn utf16_is_told_that_json_must_be_utf8() {
+    let folder = Folder::new();
+    folder.write("wide", b"\xff\xfe[\0]\0");
+    let run = folder.run(&["count", "--json", "--backend=scalar", "wide"]);
+    let expected = json!({
+        "path": "wide", "values": 4, "bytes": 6, "backend": "scalar",
+        "hazard": {"kind": "nul-byte", "offset": 3}, "refused": null,
+    });
+    assert_eq!(run.exits(0).notes("JSON must be UTF-8").json(), expected);
+}
+
+#[test]
+fn an_unreadable_file_does_not_stop_the_others() {
+    let folder = Folder::new();
+    folder.write("good", "[0]");
+    let run = folder
+        .run(&["count", "--max-values=1", "missing", ".", "good"])
+        .exits(2);
+    run.prints("2 good")
+        .notes("cannot read missing")
+        .notes("cannot read .");
+}
+
+#[test]
+fn bad_arguments_name_their_cause() {
+    let folder = Folder::new();
+    for limit in ["-1", "ten", "1.5", "99999999999999999999"] {
+        folder
+            .run(&["count", "--max-depth", limit])
+            .exits(2)
+            .notes("a limit is a whole number");
+    }
+    folder
+        .run(&["count", "--backend", "simd128"])
+        .exits(2)
+        .notes("it can run scalar");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_cannot_steer_the_terminal_or_forge_a_line() {
+    use std::os::unix::ffi::OsStrExt;
+    let name = std::ffi::OsStr::from_bytes(b"a\x1b[2J\n9 b\xff");
+    let folder = Folder::new();
+    let output = folder
+        .write(name, "0")
+        .command(&["count"])
+        .arg(name)
+        .output();
+    assert_eq!(
+        Run::from(output.unwrap()).stdout,
+        "1 a\\u{1b}[2J\\n9 b\\xff\n"
+    );
+}
+
+#[test]
+fn a_closed_pipe_changes_no_exit_status() {
+    let folder = Folder::new();
+    folder.write("a", "0").write("b", "[0]");
+    for (arguments, status) in [
+        (&["count", "--max-values=1", "a", "b"][..], 1),
+        (&["completions", "bash"], 0),
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = folder.command(arguments);
+        command.stdout(closed.try_clone().unwrap()).stderr(closed);
+        assert_eq!(command.status().unwrap().code(), Some(status));
+    }
+}
+
+#[test]
+fn no_color_turns_colour_off() {
+    let folder = Folder::new();
+    let mut command = folder.command(&["count", "missing"]);
+    command.env("CLICOLOR_FORCE", "1");
+    Run::from(command.env_remove("NO_COLOR").output().unwrap()).notes("\x1b[");
+    let plain = Run::from(command.env("NO_COLOR", "1").output().unwrap());
+    assert!(
+        plain.stderr.starts_with("error: cannot read"),
+        "{}",
+        plain.stderr
+    );
+}
+
+#[test]
+fn completions_know_the_flags() {
+    Folder::new()
+        .run(&["completions", "bash"])
+        .exits(0)
+        .prints("--max-values");
+}
