@@ -41,3 +41,22 @@ pub enum Outcome {
     /// It gave no answer in time.
     TimedOut,
 }
+
+impl OracleInfo {
+    /// Whether a count in `dialect` promises to bound this oracle.
+    #[must_use]
+    pub fn is_bounded_by(&self, dialect: Dialect) -> bool {
+        self.dialect == Dialect::Strict || self.dialect == dialect
+    }
+}
+
+impl Outcome {
+    /// The values built, if the decoder gave an answer.
+    #[must_use]
+    pub fn built(&self) -> Option<u64> {
+        match *self {
+            Self::Accepted(built) | Self::Rejected(built) => Some(built),
+            _ => None,
+        }
+    }
+}

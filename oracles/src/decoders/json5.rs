@@ -1,0 +1,38 @@
+//! json5: comments, single quotes, bare names and more.
+
+use json5::from_str;
+use jsontally::Dialect::Lenient;
+
+use super::visitor::{Counted, counting, was_too_deep};
+use super::{Decoder, serde_json, tree, version};
+use crate::Outcome;
+
+const NOT_UTF8: Outcome = Outcome::Unsupported("json5 reads only UTF-8 text");
+
+pub(super) fn decoder() -> Decoder {
+    Decoder {
+        name: "json5",
+        version: version::of("json5", from_str("0")),
+        features: Vec::new(),
+        ways: &[
+            ("visitor", Lenient, |input| {
+                str::from_utf8(input).map_or(NOT_UTF8, visitor)
+            }),
+            ("value", Lenient, |input| {
+                str::from_utf8(input).map_or(NOT_UTF8, value)
+            }),
+        ],
+    }
+}
+
+fn visitor(text: &str) -> Outcome {
+    counting(|| from_str::<Counted>(text))
+}
+
+fn value(text: &str) -> Outcome {
+    visitor(text);
+    if was_too_deep() {
+        return Outcome::Unsupported("json5 has no depth limit and would overflow the stack");
+    }
+    tree(from_str(text), serde_json::size)
+}

@@ -1,0 +1,116 @@
+//! The Rust decoders, each run in every way that reads the bytes differently.
+
+mod jiter;
+mod json5;
+mod serde_json;
+mod simd_json;
+mod sonic_rs;
+mod version;
+mod visitor;
+
+use std::any::Any;
+use std::panic;
+
+use jsontally::Dialect;
+
+use crate::{Oracle, OracleInfo, Outcome};
+
+/// Every oracle that runs inside this process.
+#[must_use]
+pub fn rust_oracles() -> Vec<Box<dyn Oracle>> {
+    let decoders = [
+        serde_json::decoder(),
+        simd_json::decoder(),
+        sonic_rs::decoder(),
+        jiter::decoder(),
+        json5::decoder(),
+    ];
+    decoders.iter().flat_map(Decoder::oracles).collect()
+}
+
+type Decode = fn(&[u8]) -> Outcome;
+
+/// A decoder as this build has it.
+struct Decoder {
+    name: &'static str,
+    version: String,
+    /// Each feature, and whether a probe found it on. Cargo unifies features across a build, so
+    /// this crate's manifest does not tell.
+    features: Vec<(String, bool)>,
+    ways: &'static [(&'static str, Dialect, Decode)],
+}
+
+impl Decoder {
+    fn oracles(&self) -> impl Iterator<Item = Box<dyn Oracle>> {
+        self.ways.iter().map(|&(way, dialect, decode)| {
+            let found_on = self.features.iter().filter(|(_, on)| *on);
+            let info = OracleInfo {
+                name: format!("{}/{way}", self.name),
+                decoder: self.name.into(),
+                version: self.version.clone(),
+                features: found_on.map(|(name, _)| name.clone()).collect(),
+                dialect,
+            };
+            Box::new(InProcess { info, decode }) as Box<dyn Oracle>
+        })
+    }
+}
+
+struct InProcess {
+    info: OracleInfo,
+    decode: Decode,
+}
+
+impl Oracle for InProcess {
+    fn info(&self) -> &OracleInfo {
+        &self.info
+    }
+
+    fn decode(&mut self, input: &[u8]) -> Outcome {
+        panic::catch_unwind(|| (self.decode)(input))
+            .unwrap_or_else(|payload| Outcome::Crashed(panic_message(&*payload)))
+    }
+}
+
+fn panic_message(payload: &dyn Any) -> String {
+    let literal = payload.downcast_ref::<&str>().copied();
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    format!(
+        "panicked: {}",
+        literal.or(formatted).unwrap_or("no message")
+    )
+}
+
+fn outcome(accepted: bool, built: u64) -> Outcome {
+    if accepted {
+        Outcome::Accepted(built)
+    } else {
+        Outcome::Rejected(built)
+    }
+}
+
+/// A finished tree shows nothing after an error, and may have dropped repeated members.
+fn tree<T, E>(result: Result<T, E>, size: fn(&T) -> u64) -> Outcome {
+    outcome(result.is_ok(), result.as_ref().map_or(0, size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_that_decoders_outcome() {
+        let decoder = Decoder {
+            name: "brittle",
+            version: "1".into(),
+            features: Vec::new(),
+            ways: &[("first", Dialect::Strict, |input| {
+                Outcome::Accepted(input[0].into())
+            })],
+        };
+        let mut oracle = decoder.oracles().next().unwrap();
+        let crash = oracle.decode(b"");
+        assert!(matches!(&crash, Outcome::Crashed(why) if why.contains("out of bounds")));
+        assert_eq!(oracle.decode(&[7]), Outcome::Accepted(7));
+    }
+}

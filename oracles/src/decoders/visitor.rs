@@ -1,0 +1,163 @@
+//! Serde types that count values as a decoder hands them over.
+//!
+//! The count is kept outside the value and a container counts on entry, so it survives an error and
+//! includes repeated members.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::outcome;
+use crate::Outcome;
+
+/// Above the limit of every serde decoder here that has one; json5 would overflow the stack.
+const MAX_DEPTH: u32 = 300;
+
+/// The member that [`OneField`] and sonic-rs's `get` look for.
+pub(super) const WANTED: &str = "v";
+
+/// With `arbitrary_precision`, serde_json hands over a number as a map with this one key.
+const NUMBER_AS_MAP: &str = "$serde_json::private::Number";
+
+#[derive(Clone, Copy, Default)]
+struct Progress {
+    built: u64,
+    depth: u32,
+    too_deep: bool,
+}
+
+thread_local!(static PROGRESS: Cell<Progress> = Cell::default());
+
+fn advance(step: impl FnOnce(&mut Progress)) -> Progress {
+    let mut progress = PROGRESS.get();
+    step(&mut progress);
+    PROGRESS.set(progress);
+    progress
+}
+
+/// Runs a decode into [`Counted`] or [`OneField`] and reports what it built.
+pub(super) fn counting<T, E>(decode: impl FnOnce() -> Result<T, E>) -> Outcome {
+    PROGRESS.take();
+    let accepted = decode().is_ok();
+    outcome(accepted, PROGRESS.get().built)
+}
+
+/// Whether the last [`counting`] on this thread was stopped for its depth.
+pub(super) fn was_too_deep() -> bool {
+    PROGRESS.get().too_deep
+}
+
+fn scalar<E>() -> Result<Counted, E> {
+    advance(|progress| progress.built += 1);
+    Ok(Counted)
+}
+
+fn container<E: Error>(read_contents: impl FnOnce() -> Result<(), E>) -> Result<(), E> {
+    let entered = advance(|progress| {
+        progress.built += 1;
+        progress.depth += 1;
+        progress.too_deep |= progress.depth > MAX_DEPTH;
+    });
+    if entered.too_deep {
+        return Err(E::custom("too deep for the counting visitor"));
+    }
+    read_contents()?;
+    advance(|progress| progress.depth -= 1);
+    Ok(())
+}
+
+/// Any JSON value.
+pub(super) struct Counted;
+
+impl<'de> Deserialize<'de> for Counted {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+macro_rules! visit_scalars {
+    ($($method:ident($kind:ty)),*) => {$(
+        fn $method<E: Error>(self, _: $kind) -> Result<Self, E> {
+            scalar()
+        }
+    )*};
+}
+
+impl<'de> Visitor<'de> for Counted {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    visit_scalars!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_i128(i128),
+        visit_u128(u128),
+        visit_f64(f64),
+        visit_str(&str)
+    );
+
+    fn visit_unit<E: Error>(self) -> Result<Self, E> {
+        scalar()
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<Self, A::Error> {
+        container(|| {
+            while elements.next_element::<Self>()?.is_some() {}
+            Ok(())
+        })?;
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        container(|| {
+            while let Some(name) = members.next_key::<String>()? {
+                let is_number =
+                    name == NUMBER_AS_MAP && super::serde_json::has_arbitrary_precision();
+                read_value(&mut members, !is_number)?;
+            }
+            Ok(())
+        })?;
+        Ok(self)
+    }
+}
+
+/// A struct with the one field `v`. Other members go through the decoder's code for skipping,
+/// which is not the code that builds.
+pub(super) struct OneField;
+
+impl<'de> Deserialize<'de> for OneField {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("OneField", &[WANTED], Self)
+    }
+}
+
+impl<'de> Visitor<'de> for OneField {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        container(|| {
+            while let Some(name) = members.next_key::<String>()? {
+                read_value(&mut members, name == WANTED)?;
+            }
+            Ok(())
+        })?;
+        Ok(self)
+    }
+}
+
+fn read_value<'de, A: MapAccess<'de>>(members: &mut A, build: bool) -> Result<(), A::Error> {
+    if build {
+        members.next_value::<Counted>().map(drop)
+    } else {
+        members.next_value::<IgnoredAny>().map(drop)
+    }
+}

@@ -1,0 +1,171 @@
+//! Runs the laws over one input after another, and keeps statistics per oracle.
+
+use jsontally::Dialect;
+
+use crate::laws::{self, Law, Violation};
+use crate::{Oracle, OracleInfo, Outcome};
+
+/// Whose count of an input is on trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Claim {
+    /// jsontally's, in both dialects. It owes every law.
+    Ours,
+    /// Another counter's. A bare number owes the laws sound and exact.
+    Subject {
+        /// The dialect that it claims to count in.
+        dialect: Dialect,
+        /// Its count of this input.
+        count: u64,
+    },
+}
+
+/// What happened on one input.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Each oracle's outcome, in the harness's order.
+    pub outcomes: Vec<Outcome>,
+    /// The laws that the input breaks.
+    pub violations: Vec<Violation>,
+}
+
+/// What one oracle did over a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// Inputs that it accepted.
+    pub accepted: u64,
+    /// Inputs that it rejected.
+    pub rejected: u64,
+    /// Rejected inputs on which it still built something.
+    pub built_before_error: u64,
+    /// Inputs that it was not given.
+    pub unsupported: u64,
+    /// Inputs on which it panicked or died.
+    pub crashed: u64,
+    /// Inputs on which it gave no answer in time.
+    pub timed_out: u64,
+    /// All the values that it built.
+    pub values: u64,
+}
+
+impl Statistics {
+    fn record(&mut self, outcome: &Outcome) {
+        *match outcome {
+            Outcome::Accepted(_) => &mut self.accepted,
+            Outcome::Rejected(_) => &mut self.rejected,
+            Outcome::Unsupported(_) => &mut self.unsupported,
+            Outcome::Crashed(_) => &mut self.crashed,
+            Outcome::TimedOut => &mut self.timed_out,
+        } += 1;
+        self.built_before_error += u64::from(matches!(outcome, Outcome::Rejected(1..)));
+        self.values = self.values.saturating_add(outcome.built().unwrap_or(0));
+    }
+}
+
+/// A set of oracles, and what each has done so far.
+///
+/// ```
+/// use jsontally::Dialect;
+/// use jsontally_oracles::{Claim, Harness, Law, rust_oracles};
+///
+/// let mut harness = Harness::new(rust_oracles());
+/// assert!(harness.judge(b"00", Claim::Ours).violations.is_empty());
+///
+/// let one_number = Claim::Subject { dialect: Dialect::Strict, count: 1 };
+/// assert_eq!(harness.judge(b"00", one_number).violations[0].law, Law::Sound);
+/// ```
+pub struct Harness {
+    oracles: Vec<(Box<dyn Oracle>, Statistics)>,
+}
+
+impl Harness {
+    /// A harness over these oracles.
+    #[must_use]
+    pub fn new(oracles: Vec<Box<dyn Oracle>>) -> Self {
+        let unused = |oracle| (oracle, Statistics::default());
+        let oracles = oracles.into_iter().map(unused).collect();
+        Self { oracles }
+    }
+
+    /// Gives `input` to every oracle and holds `claim` to every law that it owes.
+    pub fn judge(&mut self, input: &[u8], claim: Claim) -> Verdict {
+        let mut verdict = self.judge_soundness(input, claim);
+        match claim {
+            Claim::Ours => {
+                let results = Dialect::ALL
+                    .iter()
+                    .map(|&it| laws::without_oracles(input, it));
+                verdict.violations.extend(results.filter_map(Result::err));
+            }
+            Claim::Subject { dialect, count } => {
+                let result = laws::exact(input, dialect, count);
+                verdict.violations.extend(result.err());
+            }
+        }
+        verdict
+    }
+
+    /// Like [`Harness::judge`], for the law sound alone.
+    pub fn judge_soundness(&mut self, input: &[u8], claim: Claim) -> Verdict {
+        let counts: Vec<_> = match claim {
+            Claim::Subject { dialect, count } => vec![(dialect, count)],
+            Claim::Ours => (Dialect::ALL.iter())
+                .map(|&dialect| (dialect, laws::tally(input, dialect).values))
+                .collect(),
+        };
+        let mut violations = Vec::new();
+        let outcomes = self.oracles.iter_mut().map(|(oracle, statistics)| {
+            let outcome = oracle.decode(input);
+            statistics.record(&outcome);
+            violations.extend(counts.iter().find_map(|&(dialect, count)| {
+                laws::sound(dialect, count, oracle.info(), &outcome).err()
+            }));
+            outcome
+        });
+        Verdict {
+            outcomes: outcomes.collect(),
+            violations,
+        }
+    }
+
+    /// Whether `input` breaks the same law as `violation`, in the same dialect and against the same
+    /// oracle. It runs nothing else and leaves the statistics alone, as a shrinker needs.
+    pub fn recheck(
+        &mut self,
+        violation: &Violation,
+        input: &[u8],
+        claim: Claim,
+    ) -> Option<Violation> {
+        let dialect = violation.dialect;
+        let count = match claim {
+            Claim::Ours => laws::tally(input, dialect).values,
+            Claim::Subject { count, .. } => count,
+        };
+        let result = match (violation.law, claim) {
+            (Law::Sound, _) => {
+                let name = violation.oracle.as_ref()?;
+                let mut oracles = self.oracles.iter_mut().map(|(oracle, _)| oracle);
+                let oracle = oracles.find(|oracle| oracle.info().name == *name)?;
+                let outcome = oracle.decode(input);
+                laws::sound(dialect, count, oracle.info(), &outcome)
+            }
+            (law, Claim::Ours) => laws::one_without_oracles(law, input, dialect),
+            (_, Claim::Subject { .. }) => laws::exact(input, dialect, count),
+        };
+        result.err()
+    }
+
+    /// Each oracle and what it has done, in the order of [`Verdict::outcomes`].
+    pub fn statistics(&self) -> impl Iterator<Item = (&OracleInfo, Statistics)> {
+        let oracles = self.oracles.iter();
+        oracles.map(|(oracle, statistics)| (oracle.info(), *statistics))
+    }
+
+    /// The oracles that have built nothing. Any count passes against them, so each one fails a run
+    /// over the corpus or over generated inputs.
+    pub fn idle_oracles(&self) -> impl Iterator<Item = &OracleInfo> {
+        let idle = self.statistics().filter(|(_, it)| it.values == 0);
+        idle.map(|(info, _)| info)
+    }
+}

@@ -1,0 +1,121 @@
+//! The law `limit`. What it expects comes from the independent reading of the rule, never from a counter.
+
+use fastrand::Rng;
+use jsontally::{Counter, Dialect, HazardKind, Limit, Limits, Tally};
+
+use super::stable::{counters, feed};
+use super::{Law, Violation, choices_for};
+use crate::reference::Reading;
+
+/// Holds every back end that runs here to [`Law::Limit`]: at each limit's boundary, within the input,
+/// and with several limits passed at one byte.
+///
+/// # Errors
+///
+/// Names the back end and the limits under which it answers wrongly.
+pub fn limit(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
+    let reading = Reading::of(input, dialect);
+    if let Some(&open) = reading.optional.first() {
+        // From here on the rule allows several counts. The law `stable` covers the rest.
+        return limit(&input[..open], dialect);
+    }
+    let mut choices = choices_for(input);
+    for limits in telling_limits(&reading, input.len(), &mut choices) {
+        let limits = limits.with_dialect(dialect);
+        let expected = Answer::expected(&reading, input.len(), limits);
+        let cut = choices.bool().then(|| choices.usize(..=input.len()));
+        let (head, tail) = input.split_at(cut.unwrap_or(0));
+        for mut counter in counters(limits) {
+            let answer = Answer::given(&mut counter, [head, tail]);
+            if answer != expected {
+                let (backend, cut) = (counter.backend(), head.len());
+                let detail = format!(
+                    "with {limits:?} and a cut at {cut}, {backend} gives {answer:?} and the rule {expected:?}"
+                );
+                let count = reading.values.len() as u64;
+                return Err(Violation::new(Law::Limit, dialect, count, detail));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn telling_limits(reading: &Reading, length: usize, choices: &mut Rng) -> [Limits; 7] {
+    let values = reading.values.len() as u64;
+    let depth = reading.levels.len() as u64;
+    let just_enough = Limits::NONE
+        .with_max_values(values)
+        .with_max_depth(depth)
+        .with_max_bytes(length as u64);
+    // Limits that the input has reached just before one byte, so that this byte may pass them all.
+    let reached_before = |offset: usize| {
+        Limits::NONE
+            .with_max_values(count_before(&reading.values, offset))
+            .with_max_depth(count_before(&reading.levels, offset))
+            .with_max_bytes(offset as u64)
+    };
+    let opener = choices.choice(&reading.levels).copied().unwrap_or(0);
+    [
+        just_enough,
+        just_enough.with_max_values(values.saturating_sub(1)),
+        just_enough.with_max_depth(depth.saturating_sub(1)),
+        just_enough.with_max_bytes((length as u64).saturating_sub(1)),
+        reached_before(choices.usize(..=length)),
+        reached_before(opener).with_max_values(choices.u64(..=values)),
+        Limits::NONE.with_max_values(choices.u64(..=values)),
+    ]
+}
+
+fn count_before(offsets: &[usize], end: usize) -> u64 {
+    offsets.partition_point(|&offset| offset < end) as u64
+}
+
+#[derive(Debug, PartialEq)]
+struct Answer {
+    refused: Option<(Limit, u64)>,
+    values: u64,
+    bytes: u64,
+    hazard: Option<(HazardKind, usize)>,
+}
+
+impl Answer {
+    fn expected(reading: &Reading, length: usize, limits: Limits) -> Self {
+        let index = |max: u64| usize::try_from(max).unwrap_or(usize::MAX);
+        let nth = |offsets: &[usize], max| offsets.get(index(max)).copied();
+        let (values, depth, bytes) = (limits.max_values(), limits.max_depth(), limits.max_bytes());
+        // Of equal offsets, `min_by_key` keeps the first.
+        let earliest = [
+            (Limit::Values, values, nth(&reading.values, values)),
+            (Limit::Depth, depth, nth(&reading.levels, depth)),
+            (Limit::Bytes, bytes, Some(index(bytes))),
+        ]
+        .into_iter()
+        .filter_map(|(limit, max, offset)| Some((limit, max, offset.filter(|&it| it < length)?)))
+        .min_by_key(|&(.., offset)| offset);
+        let end = earliest.map_or(length, |(.., offset)| offset + 1);
+        Self {
+            refused: earliest.map(|(limit, max, _)| (limit, max)),
+            values: count_before(&reading.values, end),
+            bytes: end as u64,
+            hazard: reading.hazard.filter(|&(_, offset)| offset < end),
+        }
+    }
+
+    /// Feeds on after a refusal, which has to stand.
+    fn given(counter: &mut Counter, [head, tail]: [&[u8]; 2]) -> Self {
+        let _ = counter.feed(head);
+        match feed(counter, tail) {
+            Ok(tally) => Self::new(None, tally),
+            Err(refusal) => Self::new(Some((refusal.limit(), refusal.max())), refusal.tally()),
+        }
+    }
+
+    fn new(refused: Option<(Limit, u64)>, tally: Tally) -> Self {
+        Self {
+            refused,
+            values: tally.values,
+            bytes: tally.bytes,
+            hazard: tally.hazard.map(|it| (it.kind, it.offset as usize)),
+        }
+    }
+}

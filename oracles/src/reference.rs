@@ -1,0 +1,174 @@
+//! The counting rule once more, a token at a time and free to look ahead.
+//!
+//! Decoders stop at their first error, so they say nothing of the bytes after it, and back ends that
+//! share a mistake agree with each other. This reading shares no code with the counter.
+
+use jsontally::{Dialect, HazardKind};
+
+use crate::recogniser::{recognise, spells_reserved_name};
+
+/// The nesting that the lenient dialect can validate.
+pub(crate) const LENIENT_LEVELS: usize = 1024;
+
+/// What the rule makes of one input.
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    /// The offset at which each value is counted.
+    pub(crate) values: Vec<usize>,
+    /// Those of `values` that the rule leaves open: they follow a misplaced `.` or exponent.
+    pub(crate) optional: Vec<usize>,
+    /// The offset at which each level is first reached.
+    pub(crate) levels: Vec<usize>,
+    pub(crate) hazard: Option<(HazardKind, usize)>,
+    depth: usize,
+}
+
+/// The last token, as far as a member is concerned.
+#[derive(Clone, Copy, PartialEq)]
+enum Behind {
+    Name { reserved: bool },
+    MemberColon,
+    OtherColon,
+    Other,
+}
+
+impl Reading {
+    pub(crate) fn of(input: &[u8], dialect: Dialect) -> Self {
+        let mut reading = Self::up_to_strict_hazard(input);
+        if dialect == Dialect::Lenient
+            && let Some((kind, offset)) = reading.lenient_hazard(input)
+        {
+            reading = Self::up_to_strict_hazard(&input[..offset]);
+            reading.hazard = Some((kind, offset));
+        }
+        let trusted = reading.hazard.map_or(input.len(), |(_, offset)| offset);
+        for (offset, byte) in input.iter().enumerate().skip(trusted) {
+            reading.values.push(offset);
+            if matches!(byte, b'[' | b'{' | b'\\') {
+                reading.descend(offset);
+            }
+        }
+        reading
+    }
+
+    /// A hazard of the lenient dialect alone, if one comes before any strict hazard.
+    fn lenient_hazard(&self, input: &[u8]) -> Option<(HazardKind, usize)> {
+        let not_json = recognise(input).err().map(|invalid| invalid.offset);
+        let too_deep = self.levels.get(LENIENT_LEVELS).copied();
+        let trusted = self.hazard.map_or(input.len(), |(_, offset)| offset);
+        [
+            (HazardKind::NotJson, not_json),
+            (HazardKind::TooDeep, too_deep),
+        ]
+        .into_iter()
+        .filter_map(|(kind, offset)| Some((kind, offset?)))
+        .min_by_key(|&(_, offset)| offset)
+        .filter(|&(_, offset)| offset < trusted)
+    }
+
+    fn up_to_strict_hazard(input: &[u8]) -> Self {
+        let nul = input.iter().position(|&byte| byte == 0);
+        let mut reading = Self::default();
+        let hazard = reading.tokens(&input[..nul.unwrap_or(input.len())]).err();
+        reading.hazard = hazard.or(nul.map(|offset| (HazardKind::NulByte, offset)));
+        reading
+    }
+
+    fn tokens(&mut self, input: &[u8]) -> Result<(), (HazardKind, usize)> {
+        let mut behind = Behind::Other;
+        let mut optional_until = 0;
+        let mut at = 0;
+        while let Some(&byte) = input.get(at) {
+            let starts_token = matches!(
+                byte,
+                b'{' | b'[' | b'"' | b't' | b'f' | b'n' | b'-' | b'0'..=b'9'
+            );
+            if starts_token && behind != Behind::MemberColon {
+                self.values.push(at);
+                self.optional.extend((at < optional_until).then_some(at));
+            }
+            let mut end = at + 1;
+            match byte {
+                b'\\' => return Err((HazardKind::StrayBackslash, at)),
+                b'[' | b'{' => self.descend(at),
+                b']' | b'}' => self.depth = self.depth.saturating_sub(1),
+                b'"' => end = closing_quote(input, at)? + 1,
+                b'-' | b'0'..=b'9' => {
+                    end = number_end(input, at);
+                    if end >= optional_until && matches!(input.get(end), Some(b'.' | b'e' | b'E')) {
+                        optional_until = skip(input, end, b"0123456789.eE+-", usize::MAX);
+                    }
+                }
+                _ => {}
+            }
+            behind = match (byte, behind) {
+                (b' ' | b'\t' | b'\n' | b'\r', _) => behind,
+                (b':', Behind::Name { reserved: true }) => {
+                    return Err((HazardKind::ReservedName, at));
+                }
+                (b':', Behind::Name { .. }) => Behind::MemberColon,
+                (b':', _) => Behind::OtherColon,
+                (b'"', Behind::Name { .. } | Behind::Other) => Behind::Name {
+                    reserved: spells_reserved_name(&input[at + 1..end - 1]),
+                },
+                _ => Behind::Other,
+            };
+            at = end;
+        }
+        Ok(())
+    }
+
+    fn descend(&mut self, offset: usize) {
+        self.depth += 1;
+        if self.depth > self.levels.len() {
+            self.levels.push(offset);
+        }
+    }
+}
+
+/// The input's length if the string is never closed.
+fn closing_quote(input: &[u8], opening_quote: usize) -> Result<usize, (HazardKind, usize)> {
+    let mut at = opening_quote + 1;
+    loop {
+        at += match input.get(at..).unwrap_or_default() {
+            [] | [b'"', ..] => return Ok(at.min(input.len())),
+            [b'\\', b'u', rest @ ..] => {
+                let mut digits = rest.iter().take(4);
+                if let Some(bad) = digits.position(|byte| matches!(byte, b'"' | b'\\')) {
+                    return Err((HazardKind::BrokenEscape, at + 2 + bad));
+                }
+                6
+            }
+            [b'\\', ..] => 2,
+            _ => 1,
+        };
+    }
+}
+
+/// The end of the longest run from `start` that can still become a JSON number.
+fn number_end(input: &[u8], start: usize) -> usize {
+    let digits = |at| skip(input, at, b"0123456789", usize::MAX);
+    let integer = skip(input, start, b"-", 1);
+    let mut at = match input.get(integer) {
+        Some(b'0') => integer + 1,
+        Some(b'1'..=b'9') => digits(integer),
+        _ => return integer,
+    };
+    if input.get(at) == Some(&b'.') {
+        let fraction = at + 1;
+        at = digits(fraction);
+        if at == fraction {
+            return at;
+        }
+    }
+    match input.get(at) {
+        Some(b'e' | b'E') => digits(skip(input, at + 1, b"+-", 1)),
+        _ => at,
+    }
+}
+
+/// The offset after at most `most` bytes of `set`.
+fn skip(input: &[u8], at: usize, set: &[u8], most: usize) -> usize {
+    let run = input[at..].iter().take(most);
+    at + run.take_while(|byte| set.contains(byte)).count()
+}
