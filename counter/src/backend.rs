@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use crate::arch::InstructionSet;
+
 /// A way of running the scanner. All of them give the same result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -34,13 +36,13 @@ impl Backend {
     /// The fastest back end that this machine can run.
     #[must_use]
     pub fn best() -> Self {
-        Self::Scalar
+        InstructionSet::best().backend()
     }
 
     /// Whether this machine can run it.
     #[must_use]
     pub fn is_available(self) -> bool {
-        self == Self::Scalar
+        self == Self::Scalar || InstructionSet::new(self).is_some()
     }
 
     /// The name used on command lines and in reports, such as `avx2`.

@@ -1,6 +1,7 @@
 //! The incremental counter.
 
-use crate::{Backend, Hazard, Limit, Limits, Refusal, scalar};
+use crate::arch::InstructionSet;
+use crate::{Backend, Hazard, Limit, Limits, Refusal, block, scalar};
 
 /// What has been counted so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,25 +32,49 @@ pub struct Counter {
     limits: Limits,
     tally: Tally,
     passed: Option<Limit>,
-    scanner: scalar::Scanner,
+    scanner: Scanner,
+}
+
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "a counter never allocates")]
+enum Scanner {
+    Scalar(scalar::Scanner),
+    Block(block::Scanner, InstructionSet),
 }
 
 impl Counter {
     /// A counter on the best back end of this machine.
     #[must_use]
+    #[inline]
     pub fn new(limits: Limits) -> Self {
-        Self {
+        let set = InstructionSet::best();
+        Self::on(
             limits,
-            tally: Tally::default(),
-            passed: None,
-            scanner: scalar::Scanner::START,
-        }
+            Scanner::Block(block::Scanner::new(limits.dialect()), set),
+        )
     }
 
     /// A counter on `backend`, or `None` if this machine cannot run it.
     #[must_use]
     pub fn with_backend(limits: Limits, backend: Backend) -> Option<Self> {
-        backend.is_available().then(|| Self::new(limits))
+        let scanner = match backend {
+            Backend::Scalar => Scanner::Scalar(scalar::Scanner::START),
+            _ => Scanner::Block(
+                block::Scanner::new(limits.dialect()),
+                InstructionSet::new(backend)?,
+            ),
+        };
+        Some(Self::on(limits, scanner))
+    }
+
+    #[inline]
+    fn on(limits: Limits, scanner: Scanner) -> Self {
+        Self {
+            limits,
+            tally: Tally::default(),
+            passed: None,
+            scanner,
+        }
     }
 
     /// Counts the next chunk.
@@ -80,7 +105,12 @@ impl Counter {
             .ok()
             .and_then(|room| chunk.get(..=room));
         let bytes = within_reach.unwrap_or(chunk);
-        self.scanner.scan(bytes, &self.limits, &mut self.tally)?;
+        match &mut self.scanner {
+            Scanner::Scalar(scanner) => scanner.scan(bytes, &self.limits, &mut self.tally)?,
+            Scanner::Block(scanner, set) => {
+                set.scan(scanner, bytes, &self.limits, &mut self.tally)?
+            }
+        }
         if self.tally.bytes > self.limits.max_bytes() {
             return Err(Limit::Bytes);
         }
@@ -96,6 +126,9 @@ impl Counter {
     /// The back end that this counter runs on.
     #[must_use]
     pub fn backend(&self) -> Backend {
-        Backend::Scalar
+        match self.scanner {
+            Scanner::Scalar(_) => Backend::Scalar,
+            Scanner::Block(_, set) => set.backend(),
+        }
     }
 }

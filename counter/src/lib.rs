@@ -17,7 +17,9 @@
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod arch;
 mod backend;
+mod block;
 mod counter;
 mod hazard;
 mod limits;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::{Counter, Refusal, Tally};
+use crate::{Counter, Limit, Refusal, Tally};
 
 /// Which decoders the count has to bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -124,6 +124,17 @@ impl Limits {
         let mut counter = Counter::new(*self);
         counter.feed(bytes)?;
         Ok(counter.tally())
+    }
+
+    #[inline]
+    pub(crate) fn admit(&self, values: u64, depth: u64) -> Result<(), Limit> {
+        if values > self.values {
+            Err(Limit::Values)
+        } else if depth > self.depth {
+            Err(Limit::Depth)
+        } else {
+            Ok(())
+        }
     }
 }
 

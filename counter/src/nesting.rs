@@ -5,7 +5,7 @@ use crate::HazardKind;
 const LEVELS: usize = 1024;
 
 /// One bit per open container, set for an object.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Nesting {
     objects: [u64; LEVELS / 64],
     depth: usize,

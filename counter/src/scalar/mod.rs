@@ -31,12 +31,7 @@ impl Scanner {
         for &byte in bytes {
             self.count(byte, limits.dialect(), tally);
             tally.bytes += 1;
-            if tally.values > limits.max_values() {
-                return Err(Limit::Values);
-            }
-            if self.depth > limits.max_depth() {
-                return Err(Limit::Depth);
-            }
+            limits.admit(tally.values, self.depth)?;
         }
         Ok(())
     }

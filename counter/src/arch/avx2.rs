@@ -1,0 +1,144 @@
+//! 256 bytes a word, on x86-64 with AVX2.
+#![allow(unsafe_code)]
+
+use core::arch::x86_64::*;
+use core::mem::transmute;
+
+use crate::block::Scanner;
+use crate::block::word::{LANE, Word, planes_of_columns};
+use crate::{Limit, Limits, Tally};
+
+x86_back_end! {
+    /// Holding one proves that the CPU has these features.
+    Avx2 scans Ymm with "avx2", "bmi1", "bmi2", "popcnt"
+}
+
+/// Private, and named only by [`Avx2::scan`], so its methods run only behind that proof.
+#[derive(Clone, Copy)]
+struct Ymm(__m256i);
+
+/// Calls intrinsics that take no pointer.
+macro_rules! simd {
+    ($intrinsics:expr) => {
+        // SAFETY: `Avx2::new` found the CPU features, as `Ymm` explains.
+        unsafe { $intrinsics }
+    };
+}
+
+bit_operators!(Ymm: _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
+
+#[inline(always)]
+fn load(halves: [[u8; 16]; 2]) -> __m256i {
+    // SAFETY: both types are 32 plain bytes.
+    unsafe { transmute(halves) }
+}
+
+/// Within each 128-bit half, interleaves the 16-bit cells of the first four words with those of
+/// the last four. Three rounds transpose them.
+#[inline(always)]
+fn interleave(words: [Ymm; 8]) -> [Ymm; 8] {
+    let mut mixed = words;
+    for pair in 0..4 {
+        let (a, b) = (words[pair].0, words[pair + 4].0);
+        mixed[2 * pair] = Ymm(simd!(_mm256_unpacklo_epi16(a, b)));
+        mixed[2 * pair + 1] = Ymm(simd!(_mm256_unpackhi_epi16(a, b)));
+    }
+    mixed
+}
+
+impl Word for Ymm {
+    const LANES: usize = 4;
+    type Lanes = [u64; 4];
+
+    #[inline(always)]
+    fn planes(bytes: &[u8]) -> [Self; 8] {
+        let by_column = load([[0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]; 2]);
+        let pieces = bytes.as_chunks().0;
+        let mut rows = [Self::zero(); 8];
+        for (index, row) in rows.iter_mut().enumerate() {
+            let halves = load([pieces[index], pieces[index + 8]]);
+            *row = Self(simd!(_mm256_shuffle_epi8(halves, by_column)));
+        }
+        planes_of_columns(interleave(interleave(interleave(rows))))
+    }
+
+    #[inline(always)]
+    fn lane_planes(bytes: &[u8; LANE]) -> [u64; 8] {
+        let pieces = bytes.as_chunks().0;
+        let (first, second) = (load([pieces[0], pieces[1]]), load([pieces[2], pieces[3]]));
+        let mut planes = [0; 8];
+        for (shift, plane) in (0..8).zip(planes.iter_mut().rev()) {
+            let first = simd!(_mm256_movemask_epi8(Self(first).lanes_shl(shift).0));
+            let second = simd!(_mm256_movemask_epi8(Self(second).lanes_shl(shift).0));
+            *plane = u64::from(first as u32) | u64::from(second as u32) << 32;
+        }
+        planes
+    }
+
+    #[inline(always)]
+    fn splat(lane: u64) -> Self {
+        Self::from_lanes([lane; 4])
+    }
+
+    #[inline(always)]
+    fn from_lanes(lanes: [u64; 4]) -> Self {
+        // SAFETY: both types are 32 plain bytes.
+        Self(unsafe { transmute::<[u64; 4], __m256i>(lanes) })
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> [u64; 4] {
+        // SAFETY: both types are 32 plain bytes.
+        unsafe { transmute(self.0) }
+    }
+
+    #[inline(always)]
+    fn any(self) -> bool {
+        simd!(_mm256_testz_si256(self.0, self.0)) == 0
+    }
+
+    #[inline(always)]
+    fn lanes_add(self, other: Self) -> Self {
+        Self(simd!(_mm256_add_epi64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn lanes_sub(self, other: Self) -> Self {
+        Self(simd!(_mm256_sub_epi64(self.0, other.0)))
+    }
+
+    #[inline(always)]
+    fn lanes_shl(self, bits: u32) -> Self {
+        Self(simd!(_mm256_sllv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn lanes_shr(self, bits: u32) -> Self {
+        Self(simd!(_mm256_srlv_epi64(self.0, Self::splat(bits.into()).0)))
+    }
+
+    #[inline(always)]
+    fn lanes_later(self, first: u64) -> Self {
+        let rotated = simd!(_mm256_permute4x64_epi64::<0b10_01_00_11>(self.0));
+        Self(simd!(_mm256_blend_epi32::<0b11>(
+            rotated,
+            Self::splat(first).0
+        )))
+    }
+
+    #[inline(always)]
+    fn top_bits(self) -> u32 {
+        simd!(_mm256_movemask_pd(_mm256_castsi256_pd(self.0))) as u32
+    }
+
+    #[inline(always)]
+    fn full_lanes(self) -> u32 {
+        Self(simd!(_mm256_cmpeq_epi64(self.0, Self::splat(!0).0))).top_bits()
+    }
+
+    #[inline(always)]
+    fn fill_lanes(bits: u32) -> Self {
+        static FILLED: [[u64; 4]; 16] = super::filled_lanes();
+        Self::from_lanes(FILLED[bits as usize % 16])
+    }
+}

@@ -1,0 +1,77 @@
+//! Where the strings and their escapes are.
+
+use super::bytes::Bytes;
+use super::carry::{Carry, History, Parity};
+use super::word::{Word, low_halves};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct StringCarries {
+    escaping: History,
+    unicode: History,
+    quotes: Parity,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Strings<W> {
+    pub(super) opening: W,
+    pub(super) closing: W,
+    /// Between the quotes.
+    pub(super) content: W,
+    /// Neither content nor a quote.
+    pub(super) outside: W,
+    pub(super) escapes: Escapes<W>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Escapes<W> {
+    /// The byte after an escaping backslash.
+    pub(super) escaped: W,
+    /// The four bytes after `\u`.
+    pub(super) code: W,
+    /// The last of those four.
+    pub(super) code_end: W,
+}
+
+impl StringCarries {
+    #[inline(always)]
+    pub(super) fn find<W: Word>(&mut self, bytes: &Bytes<W>) -> Strings<W> {
+        let escapes = self.escapes(bytes);
+        let quotes = bytes.are(b'"') & !escapes.escaped;
+        let open = self.quotes.between(quotes, bytes.len);
+        Strings {
+            opening: quotes & open,
+            closing: quotes & !open,
+            content: !quotes & open,
+            outside: !quotes & !open,
+            escapes,
+        }
+    }
+
+    /// Reads every backslash as if it were in a string: one that is not is a hazard anyway.
+    #[inline(always)]
+    fn escapes<W: Word>(&mut self, bytes: &Bytes<W>) -> Escapes<W> {
+        let len = bytes.len;
+        let backslashes = bytes.are(b'\\');
+        if !(backslashes.any() | self.escaping.within(1) | self.unicode.within(4)) {
+            return Escapes {
+                escaped: W::zero(),
+                code: W::zero(),
+                code_end: W::zero(),
+            };
+        }
+        // Every other backslash of a run escapes. The addition clears the runs that start on an
+        // even byte, which tells the two kinds apart.
+        let runs = backslashes & !W::first_if(self.escaping.within(1));
+        let even = low_halves::<W>(1);
+        let even_starts = runs & even & !History::default().after(runs, len);
+        let odd_runs = Carry::default().add(even_starts, runs, len);
+        let escaped = self.escaping.after(runs & (odd_runs ^ even), len);
+
+        let unicode = self.unicode.push(escaped & bytes.are(b'u'), len);
+        Escapes {
+            escaped,
+            code: unicode.by(1) | unicode.by(2) | unicode.by(3) | unicode.by(4),
+            code_end: unicode.by(4),
+        }
+    }
+}

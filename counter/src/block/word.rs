@@ -1,0 +1,124 @@
+//! The few primitives that an instruction set has to supply.
+
+use core::ops::{BitAnd, BitOr, BitXor, Not};
+
+/// The bytes that one lane stands for.
+pub(crate) const LANE: usize = 64;
+
+/// One bit for each of [`Word::BYTES`] consecutive input bytes, in 64-bit lanes. The earliest byte
+/// is the lowest bit of the first lane.
+///
+/// Everything generic over a word is `#[inline(always)]` and free of closures, so that it is
+/// compiled inside the back end's `#[target_feature]` function.
+pub(crate) trait Word:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
+{
+    const LANES: usize;
+    const BYTES: usize = Self::LANES * LANE;
+
+    /// `[u64; LANES]`.
+    type Lanes: Copy + AsRef<[u64]> + AsMut<[u64]>;
+
+    /// Transposes exactly [`Word::BYTES`] bytes: word `n` holds bit `n` of each.
+    fn planes(bytes: &[u8]) -> [Self; 8];
+
+    /// The same for one lane, which is how the end of a chunk is read.
+    #[inline(always)]
+    fn lane_planes(bytes: &[u8; LANE]) -> [u64; 8] {
+        u64::planes(bytes)
+    }
+
+    fn splat(lane: u64) -> Self;
+    fn from_lanes(lanes: Self::Lanes) -> Self;
+    fn lanes(self) -> Self::Lanes;
+    fn any(self) -> bool;
+
+    // Lane by lane: nothing crosses from one to the next.
+    fn lanes_add(self, other: Self) -> Self;
+    fn lanes_sub(self, other: Self) -> Self;
+    fn lanes_shl(self, bits: u32) -> Self;
+    fn lanes_shr(self, bits: u32) -> Self;
+
+    /// Moves every lane one later, and puts `first` in the first.
+    fn lanes_later(self, first: u64) -> Self;
+
+    /// Bit `n` is the highest bit of lane `n`.
+    fn top_bits(self) -> u32;
+
+    /// Bit `n` says that lane `n` is all ones.
+    fn full_lanes(self) -> u32;
+
+    /// Lane `n` is all ones if bit `n` is set, else zero. Higher bits are ignored.
+    fn fill_lanes(bits: u32) -> Self;
+
+    /// Within each lane, every bit becomes the parity of the bits up to and including it.
+    #[inline(always)]
+    fn lanes_parity(mut self) -> Self {
+        for step in 0..6 {
+            self = self ^ self.lanes_shl(1 << step);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0)
+    }
+
+    /// Only the first byte's bit, and only if `set`.
+    #[inline(always)]
+    fn first_if(set: bool) -> Self {
+        Self::zero().lanes_later(set.into())
+    }
+
+    /// The bits of the first `len` bytes.
+    #[inline(always)]
+    fn below(len: usize) -> Self {
+        let mut lanes = Self::zero().lanes();
+        for (index, lane) in lanes.as_mut().iter_mut().enumerate() {
+            let bits = len.saturating_sub(index * LANE);
+            *lane = if bits < LANE { (1 << bits) - 1 } else { !0 };
+        }
+        Self::from_lanes(lanes)
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        let mut count = 0;
+        for lane in self.lanes().as_ref() {
+            count += u64::from(lane.count_ones());
+        }
+        count
+    }
+}
+
+/// Turns eight columns into [`Word::planes`], for instruction sets with no bit-matrix instruction.
+/// Column `n` holds bytes `n`, `n + 8`, `n + 16` and so on.
+#[inline(always)]
+pub(crate) fn planes_of_columns<W: Word>(columns: [W; 8]) -> [W; 8] {
+    transpose(columns, 1)
+}
+
+/// Transposes each 8×8 matrix of `cell`-bit cells whose rows lie in the eight words, by swapping
+/// the off-diagonal corners of 2×2, 4×4 and 8×8 squares.
+#[inline(always)]
+pub(crate) fn transpose<W: Word>(mut rows: [W; 8], cell: u32) -> [W; 8] {
+    macro_rules! swap_corners {
+        ($size:literal: $($row:literal)*) => {$(
+            let shift = cell * $size;
+            let moved = (rows[$row].lanes_shr(shift) ^ rows[$row + $size]) & low_halves(shift);
+            rows[$row] = rows[$row] ^ moved.lanes_shl(shift);
+            rows[$row + $size] = rows[$row + $size] ^ moved;
+        )*};
+    }
+    swap_corners!(1: 0 2 4 6);
+    swap_corners!(2: 0 1 4 5);
+    swap_corners!(4: 0 1 2 3);
+    rows
+}
+
+/// The low `half` bits of every field that is twice as wide: `0x5555…` for 1, `0x3333…` for 2.
+#[inline(always)]
+pub(crate) fn low_halves<W: Word>(half: u32) -> W {
+    W::splat(u64::MAX / ((1 << half) + 1))
+}
