@@ -22,7 +22,11 @@ fn damage(plan: &mut Unstructured<'_>, bytes: &mut Vec<u8>) {
     let next = (at + 1).min(bytes.len());
     let some = (next + plan.below(12)).min(bytes.len());
     let (range, replacement) = match plan.below(12) {
-        0 | 1 => (at..bytes.len(), Vec::new()),
+        0 => (at..bytes.len(), Vec::new()),
+        1 => {
+            let colon = bytes.iter().skip(at).position(|&byte| byte == b':');
+            return bytes.truncate(at + colon.map_or(0, |distance| distance + 1));
+        }
         2 => (at..next, Vec::new()),
         3 => (at..some, Vec::new()),
         4 => (at..at, bytes[at..some].to_vec()),

@@ -19,8 +19,17 @@ const TEMPLATES: &[(&str, &str)] = &[
     (r#""" "#, ""),
 ];
 
-/// Too long to be reached by editing, so it joins only the random edits.
-const RESERVED_TEMPLATE: (&str, &str) = (r#"{"$serde_json::private::RawValue":""#, r#""}"#);
+/// Inputs on which a decoder is known to disagree with a plain token count. They join the random
+/// edits, since the next disagreement is likely to lie near one.
+const KNOWN: &[(&str, &str)] = &[
+    (r#"{"$serde_json::private::RawValue":""#, r#""}"#),
+    (r#"{"\u0024serde_json::private::RawValue":""#, r#""}"#),
+    (r#"{"x":"\u"abc","v":"#, "}"),
+    (r#"{\"v":"#, "}"),
+    (r#"[/*"*/"#, "]"),
+    (r#"['"',"#, "]"),
+    (r#"[a","#, "]"),
+];
 
 /// Every insertion, replacement and deletion of one byte, with any of the 256 values.
 pub fn one_byte_edits() -> impl Iterator<Item = Vec<u8>> {
@@ -42,12 +51,10 @@ pub fn two_byte_edits(alphabet: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 
 /// A template with up to two edits, most of them quotes and backslashes.
 pub(super) fn random_edit(source: &mut Unstructured<'_>) -> Vec<u8> {
-    let (front, back) = match source.one_in(12) {
-        true => RESERVED_TEMPLATE,
-        false => source.pick(TEMPLATES),
-    };
+    let templates = source.pick(&[TEMPLATES, TEMPLATES, KNOWN]);
+    let (front, back) = source.pick(templates);
     let mut front = front.as_bytes().to_vec();
-    for _ in 0..source.pick(&[1, 1, 1, 2, 2, 0]) {
+    for _ in 0..source.pick(&[0, 1, 1, 2]) {
         let alphabet = source.pick(&[b"\"\\", SIGNIFICANT, b"'/*#\n\0\xFFN"]);
         let mut candidates = edits(&front, 0, &[source.pick(alphabet)]);
         (_, front) = candidates.swap_remove(source.below(candidates.len()));

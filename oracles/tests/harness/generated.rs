@@ -1,14 +1,72 @@
 //! Random inputs, from fixed seeds.
 
-use jsontally_oracles::generate;
+use std::collections::HashSet;
 
-use crate::assert_every_law;
+use arbitrary::Unstructured;
+use jsontally::{Dialect, HazardKind};
+use jsontally_oracles::{Harness, Target, generate, laws, recognise};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{assert_holds, corpus};
 
 #[test]
 fn seeded_inputs_keep_every_law() {
-    let harness = assert_every_law(generate::seeded(0).take(5_000));
+    let harness = assert_holds(Harness::judge, generate::seeded(0).take(3_000));
     for (oracle, statistics) in harness.statistics() {
-        println!("{oracle:?} {statistics:?}");
-        assert!(statistics.accepted > 100, "{}: {statistics:?}", oracle.name);
+        let compared = statistics.accepted.min(statistics.rejected);
+        assert!(compared > 50, "{}: {statistics:?}", oracle.name);
+    }
+}
+
+#[test]
+fn seeded_inputs_hold_every_hazard() {
+    let hazards = generate::seeded(1).take(20_000).filter_map(|input| {
+        let hazard = laws::tally(&input, Dialect::Lenient).hazard;
+        hazard.map(|hazard| hazard.kind)
+    });
+    let every_kind = HashSet::from_iter(HazardKind::ALL.iter().copied());
+    assert_eq!(hazards.collect::<HashSet<_>>(), every_kind);
+}
+
+#[test]
+fn a_seed_decides_the_inputs() {
+    let first = |seed| generate::seeded(seed).take(20).collect::<Vec<_>>();
+    assert_eq!(first(7), first(7));
+    assert_ne!(first(7), first(8));
+}
+
+#[test]
+fn fuzz_targets_pass_on_the_corpus() {
+    for artifact in corpus::cases().values() {
+        Target::ALL.iter().for_each(|target| target.run(artifact));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1_000,
+        rng_seed: RngSeed::Fixed(0),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn documents_hold_what_they_say(entropy in vec(any::<u8>(), 0..600)) {
+        let document = generate::document(&mut Unstructured::new(&entropy));
+        let shown = document.bytes.escape_ascii();
+        let held = recognise(&document.bytes).map(|held| (held.values, held.depth));
+        prop_assert_eq!(held, Ok((document.values, document.depth)), "{}", shown);
+        prop_assert_eq!(jsontally::count(&document.bytes), document.values, "{}", shown);
+    }
+
+    #[test]
+    fn runs_across_edges_keep_every_law(entropy in vec(any::<u8>(), 0..200)) {
+        let input = generate::across_edges(&mut Unstructured::new(&entropy));
+        for &dialect in Dialect::ALL {
+            let result = laws::without_oracles(&input, dialect);
+            prop_assert_eq!(result, Ok(()), "{}", input.escape_ascii());
+        }
     }
 }

@@ -1,14 +1,22 @@
 //! The counter against the laws, and the harness against counters that are known to be wrong.
 
+mod corpus;
+mod decoders;
+mod exhaustive;
+mod faulty;
 mod generated;
+mod hazards;
+mod recogniser;
 
-use jsontally_oracles::{Claim, Harness, Outcome, rust_oracles};
+use jsontally_oracles::{Claim, Harness, Outcome, Verdict, rust_oracles};
 
-/// Holds the counter to every law on every input, and requires that no oracle idled or panicked.
-fn assert_every_law(inputs: impl IntoIterator<Item = Vec<u8>>) -> Harness {
+type Judge = fn(&mut Harness, &[u8], Claim) -> Verdict;
+
+/// Requires that `judge` finds nothing on any input, and that no oracle idled or panicked.
+fn assert_holds(judge: Judge, inputs: impl IntoIterator<Item = Vec<u8>>) -> Harness {
     let mut harness = Harness::new(rust_oracles());
     for input in inputs {
-        let verdict = harness.judge(&input, Claim::Ours);
+        let verdict = judge(&mut harness, &input, Claim::Ours);
         let shown = input.escape_ascii();
         assert_eq!(verdict.violations, [], "on {shown}");
         let crash = |outcome: &&Outcome| matches!(outcome, Outcome::Crashed(_));
@@ -17,4 +25,11 @@ fn assert_every_law(inputs: impl IntoIterator<Item = Vec<u8>>) -> Harness {
     let idle: Vec<_> = harness.idle_oracles().collect();
     assert!(idle.is_empty(), "built nothing: {idle:?}");
     harness
+}
+
+/// What the Rust oracle called `name` does with `input`.
+fn decode(name: &str, input: &[u8]) -> Outcome {
+    let mut oracles = rust_oracles().into_iter();
+    let oracle = oracles.find(|oracle| oracle.info().name == name);
+    oracle.expect(name).decode(input)
 }

@@ -1,0 +1,75 @@
+//! An oracle that reports too little lets any count pass, so the oracles are tested too.
+
+use jsontally_oracles::Outcome::{Accepted, Rejected};
+use jsontally_oracles::{Harness, Outcome, rust_oracles};
+
+use crate::{assert_holds, decode};
+
+#[test]
+fn every_oracle_counts_all_that_it_builds() {
+    let object = br#"{"x":0,"v":[1,-1.5,"a",true,null,{"b":{},"c":[]}]}"#;
+    for mut oracle in rust_oracles() {
+        let name = oracle.info().name.clone();
+        let (input, built): (&[u8], _) = match name.split_once('/').unwrap().1 {
+            "struct" => (object, 10),
+            "get" => (object, 9),
+            "get-index" => (b"[0,[1,2],3]", 3),
+            _ => (object, 11),
+        };
+        assert_eq!(oracle.decode(input), Accepted(built), "{name}");
+    }
+}
+
+#[test]
+fn values_before_an_error_and_repeated_members_count() {
+    let cases: &[(&str, &[u8], Outcome)] = &[
+        ("serde_json/visitor", br#"[1,["a","#, Rejected(4)),
+        ("serde_json/visitor", br#"{"a":1,"a":2}"#, Accepted(3)),
+        ("serde_json/struct", br#"{"x":[1],"v":[1,"#, Rejected(3)),
+        ("serde_json/stream", b"[1] [2] [", Rejected(5)),
+        ("serde_json/loop", b"truefalse", Accepted(2)),
+        ("simd-json/tape", b"[1,[nx", Rejected(4)),
+        ("sonic-rs/visitor", br#"["a":"#, Rejected(2)),
+        ("sonic-rs/stream", b"00", Accepted(2)),
+        ("sonic-rs/stream", b"[1] x", Rejected(2)),
+        ("jiter/pull", br#"[{"a":1},[x"#, Rejected(4)),
+        ("jiter/pull", b"[NaN,NaN,NaN]", Rejected(1)),
+        ("jiter/inf-nan", b"[NaN,NaN,NaN]", Accepted(4)),
+        ("jiter/partial", br#"[1,["te"#, Accepted(4)),
+        ("json5/visitor", br#"[/*"*/0,0,x"#, Rejected(3)),
+        ("json5/value", br#"['"',0,0]"#, Accepted(4)),
+    ];
+    for (name, input, expected) in cases {
+        let shown = input.escape_ascii();
+        assert_eq!(&decode(name, input), expected, "{name} on {shown}");
+    }
+}
+
+#[test]
+fn deep_nesting_overflows_no_stack() {
+    let deep = |front: &str, unit: &str| (front.to_owned() + &unit.repeat(100_000)).into_bytes();
+    let fronts = ["", "[", r#"{"x":"#, r#"{"v":"#, "0 "];
+    let inputs = fronts.map(|front| [deep(front, "["), deep(front, r#"{"a":"#)]);
+    let shallow = [br#"{"v":0}"#.to_vec(), b"[0,0]".to_vec()];
+    let inputs = inputs.into_iter().flatten().chain(shallow);
+    assert_holds(Harness::judge_soundness, inputs);
+}
+
+#[test]
+fn versions_are_those_of_the_lock_file() {
+    let lock = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.lock");
+    let lock = std::fs::read_to_string(lock).unwrap().replace('\r', "");
+    for oracle in rust_oracles() {
+        let (name, version) = (&oracle.info().decoder, &oracle.info().version);
+        let entry = format!("name = \"{name}\"\nversion = \"{version}\"");
+        assert!(lock.contains(&entry), "{entry}");
+    }
+}
+
+#[test]
+fn the_probe_finds_raw_value() {
+    let oracles = rust_oracles();
+    let mut infos = oracles.iter().map(|oracle| oracle.info());
+    let serde_json = infos.find(|info| info.decoder == "serde_json").unwrap();
+    assert!(serde_json.features.contains(&"raw_value".into()));
+}

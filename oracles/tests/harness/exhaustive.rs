@@ -1,0 +1,40 @@
+//! Every input of a kind, where chance and coverage would miss the one that matters.
+
+use std::collections::HashSet;
+
+use jsontally::Dialect;
+use jsontally_oracles::generate::{SIGNIFICANT, one_byte_edits, short_strings, two_byte_edits};
+use jsontally_oracles::{Harness, laws};
+
+use crate::assert_holds;
+
+#[test]
+fn short_strings_are_all_there() {
+    let distinct: HashSet<_> = short_strings(2).collect();
+    assert_eq!(distinct.len(), 1 + 16 + 16 * 16);
+}
+
+#[test]
+fn short_strings_are_sound_and_follow_the_rule() {
+    // The shortest inputs on which the two `get` oracles build something.
+    let reachable = [br#"{"v":0}"#.to_vec(), b"[0,0]".to_vec()];
+    assert_holds(Harness::judge_soundness, short_strings(4).chain(reachable));
+    for input in short_strings(4) {
+        for &dialect in Dialect::ALL {
+            let tally = laws::tally(&input, dialect);
+            let result = laws::exact(&input, dialect, tally.values)
+                .and_then(|()| laws::rule(&input, dialect, tally));
+            assert_eq!(result, Ok(()), "on {}", input.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn one_byte_edits_are_sound() {
+    assert_holds(Harness::judge_soundness, one_byte_edits());
+}
+
+#[test]
+fn two_byte_edits_are_sound() {
+    assert_holds(Harness::judge_soundness, two_byte_edits(SIGNIFICANT));
+}
