@@ -33,6 +33,30 @@ pub use hazard::{Hazard, HazardKind};
 pub use limits::{Dialect, Limits};
 pub use refusal::{Limit, Refusal};
 
+#[cfg(feature = "std")]
+mod budget;
+#[cfg(feature = "std")]
+mod buffer;
+#[cfg(feature = "std")]
+mod call;
+#[cfg(feature = "reqwest")]
+pub mod client;
+#[cfg(any(feature = "reqwest", feature = "tower"))]
+mod coding;
+#[cfg(feature = "std")]
+mod read;
+#[cfg(feature = "tool")]
+pub mod tool;
+
+#[cfg(feature = "serde_json")]
+pub use read::{from_reader, from_slice};
+#[cfg(feature = "std")]
+pub use {
+    budget::{Budget, Meter},
+    call::Call,
+    read::{ReadError, read_to_end},
+};
+
 /// Counts the values in `bytes`: strict dialect, no limits, best back end.
 #[must_use]
 pub fn count(bytes: &[u8]) -> u64 {

@@ -1,0 +1,47 @@
+//! What the requests of one call share.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::{Budget, Refusal};
+
+/// One unit of work, such as a tool call: its budget, and whether it has sent a write.
+///
+/// Clones share both, across threads and tasks.
+#[derive(Clone, Debug)]
+pub struct Call {
+    budget: Option<Budget>,
+    sent_write: Arc<AtomicBool>,
+}
+
+impl Call {
+    /// Starts a call. With no budget, nothing is counted and nothing is refused.
+    #[must_use]
+    pub fn new(budget: Option<Budget>) -> Self {
+        let sent_write = Arc::default();
+        Self { budget, sent_write }
+    }
+
+    /// The budget of the call's answers.
+    #[must_use]
+    pub fn budget(&self) -> Option<&Budget> {
+        self.budget.as_ref()
+    }
+
+    /// The refusal that latched the budget, if one has.
+    #[must_use]
+    pub fn refusal(&self) -> Option<Refusal> {
+        self.budget.as_ref()?.refusal()
+    }
+
+    /// Records a write. Do so before sending it: one that times out may still take effect.
+    pub fn record_write(&self) {
+        self.sent_write.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether the call may have changed data.
+    #[must_use]
+    pub fn sent_write(&self) -> bool {
+        self.sent_write.load(Ordering::SeqCst)
+    }
+}
