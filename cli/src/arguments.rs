@@ -2,6 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jsontally::{Backend, Dialect, Limits};
+use jsontally_oracles::Target;
 
 pub fn dialect() -> impl TypedValueParser<Value = Dialect> {
     one_of(Dialect::ALL, Dialect::name)
@@ -11,8 +12,12 @@ pub fn backend() -> impl TypedValueParser<Value = Backend> {
     one_of(Backend::ALL, Backend::name)
 }
 
+pub fn target() -> impl TypedValueParser<Value = Target> {
+    one_of(Target::ALL, Target::name)
+}
+
 /// For the libraries' enums, which know nothing of clap.
-pub fn one_of<T: Copy + Send + Sync>(
+fn one_of<T: Copy + Send + Sync>(
     all: &'static [T],
     name: fn(T) -> &'static str,
 ) -> impl TypedValueParser<Value = T> {

@@ -1,8 +1,14 @@
 //! The `jsontally` command: arguments and printing.
 
 mod arguments;
+mod check;
 mod count;
+mod harness;
+mod oracles;
 mod output;
+mod promote;
+mod report;
+mod repro;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -41,6 +47,21 @@ enum Command {
     /// Print `COUNT FILE` for each file, and refuse those that pass a limit
     #[command(after_help = count::EXAMPLES)]
     Count(count::Args),
+    /// Hold the counter to its laws against real decoders, on files or on generated inputs
+    #[command(after_help = check::EXAMPLES)]
+    Check(check::Args),
+    /// List each oracle with its decoder's version and features, its dialect, and whether it can run here
+    #[command(after_help = oracles::EXAMPLES)]
+    Oracles(oracles::Args),
+    /// Replay one finding or raw fuzzer artifact and explain it; exit 1 while it breaks a law
+    #[command(after_help = repro::EXAMPLES)]
+    Repro(repro::Args),
+    /// Add a finding to the corpus, where the tests replay it
+    #[command(after_help = promote::EXAMPLES)]
+    Promote(promote::Args),
+    /// Render the JSON of `check --json` or `cargo xtask verify` as a page or as Markdown
+    #[command(after_help = report::EXAMPLES)]
+    Report(report::Args),
     /// Print a completion script for a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions {
@@ -52,6 +73,11 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Count(args) => count::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Oracles(args) => oracles::run(&args),
+        Command::Repro(args) => repro::run(&args),
+        Command::Promote(args) => promote::run(&args),
+        Command::Report(args) => report::run(&args),
         Command::Completions { shell } => print_completions(shell),
     };
     let status = result.unwrap_or_else(|error| {

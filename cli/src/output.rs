@@ -7,6 +7,7 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default().bold();
 
@@ -94,4 +95,41 @@ pub fn printable(text: &str) -> String {
         }
     }
     shown
+}
+
+/// Columns as wide as their widest cell. The first `texts` are aligned left and the rest right.
+pub fn table(out: &mut impl Write, texts: usize, rows: &[Vec<String>]) -> io::Result<()> {
+    let rows: Vec<Vec<_>> = (rows.iter())
+        .map(|row| row.iter().map(|cell| printable(cell)).collect())
+        .collect();
+    let width = |column| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells
+            .map(|cell: &String| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    for row in &rows {
+        let cells = row
+            .iter()
+            .enumerate()
+            .map(|(column, cell)| match width(column) {
+                width if column < texts => format!("{cell:<width$}"),
+                width => format!("{cell:>width$}"),
+            });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// A row of a [`table`].
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(crate) use row;
+
+/// Words as a command that a shell reads back as those words.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let quoted = shlex::Quoter::new().allow_nul(true).join(words);
+    quoted.expect("only a NUL cannot be quoted")
 }

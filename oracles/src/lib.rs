@@ -1,17 +1,27 @@
 //! Real decoders, the laws that a counter owes them, and inputs that test both.
 
+mod child;
 mod decoders;
+mod error;
+mod escape;
+mod finding;
 pub mod generate;
 mod harness;
 pub mod laws;
 mod oracle;
+mod panel;
 mod recogniser;
 mod reference;
+mod shrink;
 mod target;
 
 pub use decoders::rust_oracles;
+pub use error::Error;
+pub use escape::{escape, excerpt};
+pub use finding::{Culprit, Finding, count_without_hazards, keep_input};
 pub use harness::{Claim, Harness, Statistics, Verdict};
 pub use laws::{Law, Violation};
 pub use oracle::{Oracle, OracleInfo, Outcome};
+pub use panel::{Judgement, Panel, Selection, Skipped};
 pub use recogniser::{Invalid, Valid, recognise};
 pub use target::Target;

@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { files: ["adapter.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["page.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+];

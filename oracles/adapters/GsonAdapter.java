@@ -1,0 +1,68 @@
+import com.google.gson.JsonParseException;
+import com.google.gson.JsonParser;
+import com.google.gson.stream.JsonReader;
+import com.google.gson.stream.JsonToken;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.nio.charset.StandardCharsets;
+import java.util.Properties;
+
+/** Makes an oracle of Gson's JsonParser, which is lenient whatever the reader's setting. */
+final class GsonAdapter extends Adapter {
+  private static final String MAVEN_PROPERTIES =
+      "/META-INF/maven/com.google.code.gson/gson/pom.properties";
+
+  public static void main(String[] arguments) throws IOException {
+    var build = new Properties();
+    try (InputStream stream = JsonParser.class.getResourceAsStream(MAVEN_PROPERTIES)) {
+      build.load(stream);
+    }
+    new GsonAdapter().serve(build.getProperty("version"));
+  }
+
+  @Override
+  boolean accepts(byte[] input) {
+    try (JsonReader reader = new CountingReader(new String(input, StandardCharsets.UTF_8))) {
+      JsonParser.parseReader(reader);
+      return reader.peek() == JsonToken.END_DOCUMENT;
+    } catch (IOException | JsonParseException rejection) {
+      return false;
+    }
+  }
+
+  /** Sees each value as the tree takes it. The tree takes numbers as strings. */
+  private final class CountingReader extends JsonReader {
+    CountingReader(String text) {
+      super(new StringReader(text));
+    }
+
+    @Override
+    public void beginArray() throws IOException {
+      super.beginArray();
+      count();
+    }
+
+    @Override
+    public void beginObject() throws IOException {
+      super.beginObject();
+      count();
+    }
+
+    @Override
+    public String nextString() throws IOException {
+      return counted(super.nextString());
+    }
+
+    @Override
+    public boolean nextBoolean() throws IOException {
+      return counted(super.nextBoolean());
+    }
+
+    @Override
+    public void nextNull() throws IOException {
+      super.nextNull();
+      count();
+    }
+  }
+}

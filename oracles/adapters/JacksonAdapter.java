@@ -1,0 +1,103 @@
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.Versioned;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.NumericNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.node.ValueNode;
+import java.io.IOException;
+import java.math.BigInteger;
+
+/** Makes oracles of Jackson with its default settings. The argument is "tree" or "tokens". */
+final class JacksonAdapter extends Adapter {
+  private final ObjectMapper mapper = new ObjectMapper().setNodeFactory(new CountingNodes());
+  private final boolean buildsTree;
+
+  private JacksonAdapter(boolean buildsTree) {
+    this.buildsTree = buildsTree;
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    var adapter = new JacksonAdapter("tree".equals(arguments[0]));
+    Versioned library = adapter.buildsTree ? adapter.mapper : adapter.mapper.getFactory();
+    adapter.serve(library.version().toString());
+  }
+
+  @Override
+  boolean accepts(byte[] input) {
+    try {
+      if (buildsTree) {
+        return !mapper.readTree(input).isMissingNode();
+      }
+      readTokens(input);
+      return true;
+    } catch (IOException rejection) {
+      return false;
+    }
+  }
+
+  private void readTokens(byte[] input) throws IOException {
+    try (JsonParser parser = mapper.createParser(input)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isScalarValue() || token.isStructStart()) {
+          count();
+        }
+      }
+    }
+  }
+
+  /** Sees each node as it is made, so neither an error nor a repeated member hides one. */
+  private final class CountingNodes extends JsonNodeFactory {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public ArrayNode arrayNode() {
+      return counted(super.arrayNode());
+    }
+
+    @Override
+    public ObjectNode objectNode() {
+      return counted(super.objectNode());
+    }
+
+    @Override
+    public TextNode textNode(String value) {
+      return counted(super.textNode(value));
+    }
+
+    @Override
+    public BooleanNode booleanNode(boolean value) {
+      return counted(super.booleanNode(value));
+    }
+
+    @Override
+    public NullNode nullNode() {
+      return counted(super.nullNode());
+    }
+
+    @Override
+    public NumericNode numberNode(int value) {
+      return counted(super.numberNode(value));
+    }
+
+    @Override
+    public NumericNode numberNode(long value) {
+      return counted(super.numberNode(value));
+    }
+
+    @Override
+    public ValueNode numberNode(BigInteger value) {
+      return counted(super.numberNode(value));
+    }
+
+    @Override
+    public NumericNode numberNode(double value) {
+      return counted(super.numberNode(value));
+    }
+  }
+}

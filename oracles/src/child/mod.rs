@@ -1,0 +1,15 @@
+//! Oracles and counters that run as child processes.
+//!
+//! Each reads one input per line as hex. A counter answers with its count. An oracle first prints a
+//! line with its version, then answers `ok N` or `rejected N`.
+
+mod cache;
+mod conversation;
+mod oracle;
+mod process;
+mod runtimes;
+mod subject;
+
+pub(crate) use oracle::ChildOracle;
+pub(crate) use runtimes::{built_in, start_built_in};
+pub(crate) use subject::Subject;
