@@ -45,6 +45,8 @@ pub mod client;
 mod coding;
 #[cfg(feature = "std")]
 mod read;
+#[cfg(feature = "tower")]
+pub mod server;
 #[cfg(feature = "tool")]
 pub mod tool;
 

@@ -1,0 +1,147 @@
+//! A tower layer for axum and hyper that counts request bodies before a handler sees them.
+//!
+//! Put it on routes, inside any request decompression, so that it counts what a decoder reads.
+//!
+//! ```
+//! use axum::{Json, Router, routing::post};
+//! use jsontally::Limits;
+//! use jsontally::server::TallyLayer;
+//!
+//! let app: Router = Router::new()
+//!     .route("/echo", post(|json: Json<serde_json::Value>| async { json }))
+//!     .route_layer(TallyLayer::new(Limits::DEFAULT));
+//! ```
+
+mod body;
+mod inspect;
+mod problem;
+
+use std::boxed::Box;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::{fmt, mem};
+
+use bytes::Bytes;
+use http::request::Parts;
+use http::{Request, Response};
+use http_body::Body;
+use http_body_util::{Either, Full};
+use tower_layer::Layer;
+use tower_service::Service;
+
+pub use body::RequestBody;
+
+use crate::Limits;
+use inspect::Inspector;
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+type Predicate = dyn Fn(&Parts) -> bool + Send + Sync;
+
+/// Counts every request's body as it arrives, whatever its content type, and holds it back until
+/// all of it has passed. At most the byte limit is buffered.
+///
+/// Otherwise the handler never runs, and the client gets an RFC 9457 problem: 413 past a limit,
+/// 415 for a body that is still compressed or in a charset that could hide values, and 400 for one
+/// that breaks off.
+#[derive(Clone)]
+#[must_use]
+pub struct TallyLayer {
+    limits: Limits,
+    exempt: Option<Arc<Predicate>>,
+    report_only: bool,
+}
+
+impl TallyLayer {
+    /// Holds each request to `limits`.
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            exempt: None,
+            report_only: false,
+        }
+    }
+
+    /// Streams a request uncounted if `predicate`, or one given earlier, holds for it.
+    ///
+    /// Decide by method and path. A client chooses its headers, the content type included.
+    pub fn exempt(mut self, predicate: impl Fn(&Parts) -> bool + Send + Sync + 'static) -> Self {
+        self.exempt = Some(match self.exempt {
+            Some(earlier) => Arc::new(move |head| earlier(head) || predicate(head)),
+            None => Arc::new(predicate),
+        });
+        self
+    }
+
+    /// Refuses nothing and buffers nothing: a body streams to its handler, and one that would be
+    /// refused is logged once as a `tracing` warning.
+    pub fn report_only(self) -> Self {
+        Self {
+            report_only: true,
+            ..self
+        }
+    }
+}
+
+impl fmt::Debug for TallyLayer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TallyLayer")
+            .field("limits", &self.limits)
+            .field("report_only", &self.report_only)
+            .finish_non_exhaustive()
+    }
+}
+
+impl<S> Layer<S> for TallyLayer {
+    type Service = TallyService<S>;
+
+    fn layer(&self, inner: S) -> Self::Service {
+        let layer = self.clone();
+        TallyService { inner, layer }
+    }
+}
+
+/// The service that a [`TallyLayer`] makes.
+#[derive(Clone, Debug)]
+pub struct TallyService<S> {
+    inner: S,
+    layer: TallyLayer,
+}
+
+impl<S, B, R> Service<Request<B>> for TallyService<S>
+where
+    S: Service<Request<RequestBody<B>>, Response = Response<R>> + Clone + Send + 'static,
+    S::Future: Send,
+    B: Body<Data = Bytes> + Send + 'static,
+    B::Error: Into<BoxError>,
+{
+    type Response = Response<Either<R, Full<Bytes>>>;
+    type Error = S::Error;
+    type Future = Pin<Box<dyn Future<Output = Result<Self::Response, S::Error>> + Send>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        // `poll_ready` readied this very service, and says nothing about a clone.
+        let unready = self.inner.clone();
+        let mut inner = mem::replace(&mut self.inner, unready);
+
+        let (head, body) = request.into_parts();
+        let is_exempt = self.layer.exempt.as_ref().is_some_and(|it| it(&head));
+        let inspector = (!is_exempt).then(|| Inspector::new(&head, self.layer.limits));
+        let report_only = self.layer.report_only;
+        Box::pin(async move {
+            let body = match inspector {
+                Some(inspector) if !report_only => match RequestBody::hold(body, inspector).await {
+                    Ok(body) => body,
+                    Err(problem) => return Ok(problem.response().map(Either::Right)),
+                },
+                inspector => RequestBody::stream(body, inspector),
+            };
+            let response = inner.call(Request::from_parts(head, body)).await?;
+            Ok(response.map(Either::Left))
+        })
+    }
+}
