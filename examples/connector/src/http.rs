@@ -1,0 +1,113 @@
+//! MCP over streamable HTTP at `/mcp`, next to the REST door of the flows.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
+use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::net::TcpListener;
+
+use crate::Connector;
+use crate::flows::{self, Caller};
+use crate::guard::{self, Guard};
+use crate::server::Server;
+
+/// How far to look for the id of a refused message, whose body may never end.
+const SEARCHED_BYTES: usize = 16 << 20;
+
+impl Connector {
+    /// Serves every client that connects to `listener`.
+    pub fn serve_http(self, listener: TcpListener) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async { Ok(axum::serve(listener, router(self)).await?) })
+    }
+}
+
+fn router(connector: Connector) -> Router {
+    // Without sessions, a request has only its own token to go by.
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .enforce_origin_validation();
+    let shared = connector.clone();
+    let server = move || {
+        Ok(Server {
+            connector: shared.clone(),
+            user: None,
+        })
+    };
+    let mcp = StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
+    let mut router = Router::new().route_service("/mcp", mcp);
+    if connector.hosted {
+        router = router.route_layer(from_fn(guard_body));
+    }
+    router
+        .merge(flows::routes(connector.clone()))
+        .route_layer(from_fn_with_state(connector, identify))
+}
+
+/// Names the caller by its bearer token. A request without one is anonymous.
+async fn identify(
+    State(connector): State<Connector>,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let catalog = match connector.catalog_for_request() {
+        Ok(catalog) => catalog,
+        Err(message) => return (StatusCode::SERVICE_UNAVAILABLE, message).into_response(),
+    };
+    let mut name = None;
+    if let Some(header) = request.headers().get(AUTHORIZATION) {
+        let credentials = header
+            .to_str()
+            .ok()
+            .and_then(|header| header.split_once(' '));
+        let bearer = credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        match bearer.and_then(|(_, token)| catalog.holder_of(token.trim_start())) {
+            Some(holder) => name = Some(holder.to_owned()),
+            None => return unauthorized(),
+        }
+    }
+    request.extensions_mut().insert(Caller::new(name, catalog));
+    next.run(request).await
+}
+
+pub fn unauthorized() -> Response {
+    let message = "this needs the bearer token of a known user";
+    (
+        StatusCode::UNAUTHORIZED,
+        [(WWW_AUTHENTICATE, "Bearer")],
+        message,
+    )
+        .into_response()
+}
+
+/// Passes on a body that the guard accepts, and answers any other itself.
+async fn guard_body(request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    let mut chunks = body.into_data_stream();
+    let (mut guard, mut read) = (Guard::new(), 0);
+    while read <= SEARCHED_BYTES
+        && let Some(chunk) = chunks.next().await
+    {
+        let Ok(chunk) = chunk else {
+            return (StatusCode::BAD_REQUEST, "the body was cut short").into_response();
+        };
+        guard.feed(&chunk);
+        read += chunk.len();
+    }
+    match guard.finish() {
+        Ok(message) => next.run(Request::from_parts(parts, message.into())).await,
+        Err(rejection) => match guard::reply(&rejection) {
+            Some(reply) if !reply["id"].is_null() => Json(reply).into_response(),
+            _ => (StatusCode::PAYLOAD_TOO_LARGE, rejection.to_string()).into_response(),
+        },
+    }
+}
