@@ -47,6 +47,12 @@ pub fn version(tool: &mut Command) -> Result<String> {
     Ok(line.split_once(' ').map_or(line, |(_, rest)| rest).into())
 }
 
+/// The target that rustc builds for by default.
+pub fn host() -> Result<String> {
+    let printed = process::read(Command::new("rustc").args(["--print", "host-tuple"]))?;
+    Ok(printed.trim().into())
+}
+
 /// The cores that this process may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)

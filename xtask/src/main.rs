@@ -1,11 +1,13 @@
 //! `cargo xtask`: the jobs of the project.
 
 mod exit;
+mod fuzz;
 mod legs;
 mod machine;
 mod process;
 mod shard;
 mod text;
+mod tool;
 mod workspace;
 
 use std::process::ExitCode;
@@ -24,6 +26,10 @@ use crate::exit::Exit;
 enum Job {
     /// Plant named defects and confirm that the named tests catch each
     Legs(legs::Args),
+    /// Fuzz the counter, merge corpora, or measure their coverage
+    Fuzz(fuzz::Args),
+    /// Plant defects and time how long the fuzzer alone takes to find each
+    Discover(fuzz::discover::Args),
 }
 
 impl Job {
@@ -31,6 +37,8 @@ impl Job {
         process::watch_signals()?;
         match self {
             Job::Legs(args) => legs::run(&args),
+            Job::Fuzz(args) => fuzz::run(&args),
+            Job::Discover(args) => fuzz::discover::run(&args),
         }
     }
 }

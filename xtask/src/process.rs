@@ -8,10 +8,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 /// How much of the end of each stream is kept: a hung test can print without end.
 const KEPT_BYTES: u64 = 64 << 20;
+
+const KILL_AT_ONCE: &str = "read -r line; kill -s KILL 0";
+/// For tools that keep process groups of their own, which only they can end.
+const ASK_THEN_KILL: &str = "read -r line; trap '' TERM; kill -s TERM 0; sleep 1; kill -s KILL 0";
 
 static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
@@ -57,13 +61,18 @@ impl Finished {
 
 /// Runs `command` to its end or to `limit`, and collects its output.
 pub fn capture(command: &mut Command, limit: Option<Duration>) -> Result<Finished> {
+    capture_until(command, |elapsed| limit.is_some_and(|it| elapsed > it))
+}
+
+/// Like [`capture`], but kills the command once `stop`, given its age, says so.
+pub fn capture_until(command: &mut Command, stop: impl Fn(Duration) -> bool) -> Result<Finished> {
     // Files, not pipes: a descendant that keeps one open cannot stall the job.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);
     let start = Instant::now();
-    let status = supervise(command, limit)?;
+    let status = supervise(command, Group::new(KILL_AT_ONCE)?, stop)?;
     Ok(Finished {
         status,
         elapsed: start.elapsed(),
@@ -82,9 +91,25 @@ pub fn read(command: &mut Command) -> Result<String> {
     Ok(finished.stdout)
 }
 
-/// Runs `command` with the streams that it was given, and kills all that it started.
-pub fn supervise(command: &mut Command, limit: Option<Duration>) -> Result<Option<ExitStatus>> {
-    let group = Group::new()?;
+/// Runs `command` with its output on stderr, as progress. After a signal it has time to tidy up.
+pub fn show(command: &mut Command) -> Result<ExitStatus> {
+    command.stdout(io::stderr());
+    let status = supervise(command, Group::new(ASK_THEN_KILL)?, |_| false)?;
+    status.context("a command without a time limit was stopped")
+}
+
+/// [`show`] for a command that must succeed.
+pub fn run(command: &mut Command) -> Result<()> {
+    let status = show(command)?;
+    ensure!(status.success(), "`{}` failed ({status})", display(command));
+    Ok(())
+}
+
+fn supervise(
+    command: &mut Command,
+    group: Group,
+    stop: impl Fn(Duration) -> bool,
+) -> Result<Option<ExitStatus>> {
     let mut child = command
         .stdin(Stdio::null())
         .process_group(group.id()?)
@@ -93,8 +118,7 @@ pub fn supervise(command: &mut Command, limit: Option<Duration>) -> Result<Optio
     let start = Instant::now();
     let status = loop {
         let status = child.try_wait()?;
-        let overdue = limit.is_some_and(|limit| start.elapsed() > limit);
-        if status.is_some() || overdue || SIGNALLED.load(Ordering::Relaxed) {
+        if status.is_some() || stop(start.elapsed()) || SIGNALLED.load(Ordering::Relaxed) {
             break status;
         }
         thread::sleep((start.elapsed() / 8).min(Duration::from_millis(20)));
@@ -120,9 +144,9 @@ pub fn display(command: &Command) -> String {
 struct Group(Child);
 
 impl Group {
-    fn new() -> Result<Self> {
+    fn new(script: &str) -> Result<Self> {
         let leader = Command::new("/bin/sh")
-            .args(["-c", "read -r line; kill -s KILL 0"])
+            .args(["-c", script])
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

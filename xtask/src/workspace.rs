@@ -27,6 +27,11 @@ pub fn metadata(folder: &Path) -> Result<Metadata> {
         .with_context(|| format!("cannot read the cargo workspace in {}", folder.display()))
 }
 
+/// `path` as someone at the root of the checkout would type it.
+pub fn relative(path: &Path) -> &Path {
+    path.strip_prefix(root()).unwrap_or(path)
+}
+
 /// A folder for one job's own files, under cargo's target folder.
 pub fn state_dir(job: &str) -> Result<PathBuf> {
     let target = metadata(&root())?.target_directory.into_std_path_buf();
@@ -80,6 +85,33 @@ pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
 /// [`write`] for indented JSON.
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Writes NAME.json and NAME.md into `folder`, and with `publish` into reports/ as well.
+pub fn write_report(
+    folder: &Path,
+    name: &str,
+    report: &impl Serialize,
+    markdown: &str,
+    publish: bool,
+) -> Result<()> {
+    let reports = publish.then(|| root().join("reports"));
+    for folder in [folder].into_iter().chain(reports.as_deref()) {
+        write_json(&folder.join(format!("{name}.json")), report)?;
+        let path = folder.join(format!("{name}.md"));
+        write(&path, markdown)?;
+        eprintln!("report: {}", path.display());
+    }
+    Ok(())
+}
+
+/// The paths in a folder, sorted.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+        .with_context(|| format!("cannot list {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
 }
 
 /// Takes the lock in the file `path`, or returns `None` if another run holds it.

@@ -5,7 +5,7 @@ pub mod edit;
 mod group;
 mod harness;
 mod merge;
-mod needs;
+pub mod needs;
 mod output;
 pub mod plan;
 mod render;

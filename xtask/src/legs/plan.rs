@@ -1,13 +1,12 @@
 //! Plans: the TOML files that define legs.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::workspace;
+use crate::{text, workspace};
 
 /// One named defect and the tests that must catch it.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
@@ -68,16 +67,25 @@ pub fn load(plans: &[PathBuf]) -> Result<Vec<Leg>> {
     Ok(legs)
 }
 
+/// Drops all legs but those of `ids`, each of which must be there.
+pub fn keep(legs: &mut Vec<Leg>, ids: &[String]) -> Result<()> {
+    let known: Vec<_> = legs.iter().map(|leg| leg.id.as_str()).collect();
+    for id in ids {
+        let list = text::line(&known.join(", "));
+        ensure!(
+            known.contains(&id.as_str()),
+            "no leg {id:?}; there are: {list}"
+        );
+    }
+    legs.retain(|leg| ids.contains(&leg.id));
+    Ok(())
+}
+
 /// The plans of the named suites of the workspace at `root`; `all` stands for every one.
 pub fn suites(root: &Path, names: &[String]) -> Result<Vec<PathBuf>> {
     let folder = root.join("xtask/legs");
-    let mut plans = fs::read_dir(&folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
-        .map(Vec::<PathBuf>::into_iter)
-        .with_context(|| format!("no suites in {}; name a plan with --plan", folder.display()))?
-        .filter(|path| path.extension().is_some_and(|it| it == "toml"))
-        .collect::<Vec<_>>();
-    plans.sort();
+    let mut plans = workspace::list(&folder).context("no suites; name a plan with --plan")?;
+    plans.retain(|path| path.extension().is_some_and(|it| it == "toml"));
     let known: Vec<_> = plans.iter().map(|plan| suite_name(plan)).collect();
     for name in names.iter().filter(|name| *name != "all") {
         let list = known.join(", ");

@@ -54,7 +54,7 @@ pub fn select(args: &Args, source: &Source) -> Result<(Vec<Leg>, Results)> {
 
 /// The legs that the plans, suites and ids name. There is at least one.
 pub fn named(args: &Args, source: &Source) -> Result<Vec<Leg>> {
-    let ids: Vec<_> = args.ids.iter().chain(&args.plant).collect();
+    let ids: Vec<_> = args.ids.iter().chain(&args.plant).cloned().collect();
     let plans = if !args.plan.is_empty() {
         args.plan.clone()
     } else if !args.suite.is_empty() {
@@ -66,14 +66,8 @@ pub fn named(args: &Args, source: &Source) -> Result<Vec<Leg>> {
     };
     let mut legs = plan::load(&plans)?;
     ensure!(!legs.is_empty(), "the plan holds no [[leg]]");
-    for id in &ids {
-        let known = || legs.iter().map(|leg| leg.id.as_str()).collect::<Vec<_>>();
-        ensure!(
-            known().contains(&id.as_str()),
-            "no leg {id:?}; there are: {}",
-            text::line(&known().join(", "))
-        );
+    if !ids.is_empty() {
+        plan::keep(&mut legs, &ids)?;
     }
-    legs.retain(|leg| ids.is_empty() || ids.contains(&&leg.id));
     Ok(legs)
 }
