@@ -2,12 +2,15 @@
 
 mod exit;
 mod fuzz;
+mod ladder;
 mod legs;
 mod machine;
+mod mutants;
 mod process;
 mod shard;
 mod text;
 mod tool;
+mod verify;
 mod workspace;
 
 use std::process::ExitCode;
@@ -24,21 +27,27 @@ use crate::exit::Exit;
     after_help = "Exit status: 0 all held; 1 something did not hold; 2 the job could not run or was interrupted."
 )]
 enum Job {
+    /// Run every rung and write the reports
+    Verify(verify::Args),
     /// Plant named defects and confirm that the named tests catch each
     Legs(legs::Args),
     /// Fuzz the counter, merge corpora, or measure their coverage
     Fuzz(fuzz::Args),
     /// Plant defects and time how long the fuzzer alone takes to find each
     Discover(fuzz::discover::Args),
+    /// Run cargo-mutants over the counter
+    Mutants(mutants::Args),
 }
 
 impl Job {
     fn run(self) -> Result<Exit> {
         process::watch_signals()?;
         match self {
+            Job::Verify(args) => verify::run(&args),
             Job::Legs(args) => legs::run(&args),
             Job::Fuzz(args) => fuzz::run(&args),
             Job::Discover(args) => fuzz::discover::run(&args),
+            Job::Mutants(args) => mutants::run(&args),
         }
     }
 }

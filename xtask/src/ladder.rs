@@ -1,0 +1,186 @@
+//! The closing lines of a job: `PASS`, `FAIL` or `SKIP` for each rung.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::exit::Exit;
+use crate::process::Interrupted;
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Status {
+    Pass,
+    Fail,
+    Skip,
+}
+
+/// One line of the ladder. `legs/no-latch` is a part of the rung `legs`.
+#[derive(Debug, Serialize)]
+pub struct Rung {
+    pub rung: String,
+    pub status: Status,
+    pub detail: String,
+    pub seconds: f64,
+}
+
+impl Rung {
+    /// A rung that ran.
+    pub fn ran(name: &str, held: bool, detail: impl Into<String>) -> Self {
+        Self::new(
+            name,
+            if held { Status::Pass } else { Status::Fail },
+            detail.into(),
+        )
+    }
+
+    /// A rung that did not run. `detail` says why, and how to enable it.
+    pub fn skip(name: &str, detail: impl Into<String>) -> Self {
+        Self::new(name, Status::Skip, detail.into())
+    }
+
+    /// Whether this is the rung `name` or a part of it.
+    pub fn is(&self, name: &str) -> bool {
+        let rest = self.rung.strip_prefix(name);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    fn new(name: &str, status: Status, detail: String) -> Self {
+        Self {
+            rung: name.into(),
+            status,
+            detail,
+            seconds: 0.0,
+        }
+    }
+
+    fn line(&self, width: usize) -> String {
+        let status = format!("{:?}", self.status).to_uppercase();
+        let (name, detail) = (text::line(&self.rung), text::line(&self.detail));
+        format!("{status} {name:width$} {:4.0} s  {detail}", self.seconds)
+    }
+}
+
+/// Whether JSONTALLY_REQUIRE_ALL=1 says that a missing tool is a failure, as it is in CI.
+pub fn tools_are_required() -> bool {
+    std::env::var_os("JSONTALLY_REQUIRE_ALL").is_some_and(|it| it == "1")
+}
+
+#[derive(Default)]
+pub struct Ladder {
+    pub rungs: Vec<Rung>,
+    /// Rungs whose skip is a failure.
+    required: Vec<String>,
+    /// Rungs that the user does not want run.
+    unwanted: Vec<String>,
+    /// How many of the failures are rungs that could not run.
+    errors: usize,
+}
+
+impl Ladder {
+    pub fn new(required: Vec<String>, unwanted: Vec<String>) -> Self {
+        Self {
+            required,
+            unwanted,
+            ..Self::default()
+        }
+    }
+
+    /// Runs the rung `name`, whose `work` gives its line and those of its parts.
+    ///
+    /// An error fails this rung and lets the others run; only a signal is passed on.
+    pub fn climb(&mut self, name: &str, work: impl FnOnce() -> Result<Vec<Rung>>) -> Result<()> {
+        let start = Instant::now();
+        let outcome = if self.unwanted.iter().any(|it| it == name) {
+            Ok(vec![Rung::skip(name, format!("left out by --skip {name}"))])
+        } else {
+            eprintln!("== {name}");
+            work()
+        };
+        let mut rungs = match outcome {
+            Ok(rungs) => rungs,
+            Err(error) if error.is::<Interrupted>() => return Err(error),
+            Err(error) => {
+                eprintln!("error: {error:#}");
+                self.errors += 1;
+                let cause = format!("{error:#}");
+                let cause = cause.lines().next().unwrap_or_default();
+                vec![Rung::ran(name, false, format!("could not run: {cause}"))]
+            }
+        };
+        if let Some(first) = rungs.first_mut() {
+            first.seconds = start.elapsed().as_millis() as f64 / 1000.0;
+        }
+        for mut rung in rungs {
+            if rung.status == Status::Skip && self.required.iter().any(|it| rung.is(it)) {
+                (rung.status, rung.detail) = (Status::Fail, format!("required: {}", rung.detail));
+            }
+            self.rungs.push(rung);
+        }
+        Ok(())
+    }
+
+    /// A line per rung.
+    pub fn terminal(&self) -> String {
+        let width = self.rungs.iter().map(|it| it.rung.len()).max().unwrap_or(0);
+        Vec::from_iter(self.rungs.iter().map(|it| it.line(width))).join("\n")
+    }
+
+    pub fn exit(&self) -> Exit {
+        let count = |status| self.rungs.iter().filter(|it| it.status == status).count();
+        if count(Status::Fail) > self.errors {
+            Exit::Broken
+        } else if self.errors > 0 || count(Status::Pass) == 0 {
+            Exit::CouldNotRun
+        } else {
+            Exit::Held
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use anyhow::bail;
+
+    use super::*;
+
+    fn climb(required: &[&str], unwanted: &[&str]) -> Ladder {
+        let owned = |names: &[&str]| names.iter().map(|it| it.to_string()).collect();
+        let mut ladder = Ladder::new(owned(required), owned(unwanted));
+        let parts = vec![
+            Rung::ran("legs", true, ""),
+            Rung::skip("legs/neon", "no CPU"),
+        ];
+        ladder.climb("error", || bail!("no disk")).unwrap();
+        ladder
+            .climb("law", || Ok(vec![Rung::ran("law", false, "")]))
+            .unwrap();
+        ladder.climb("legs", || Ok(parts)).unwrap();
+        ladder
+    }
+
+    #[test]
+    fn a_failure_or_an_error_stops_no_other_rung_and_decides_the_exit() {
+        let statuses = Vec::from_iter(climb(&[], &[]).rungs.iter().map(|it| it.status));
+        assert_eq!(
+            statuses,
+            [Status::Fail, Status::Fail, Status::Pass, Status::Skip]
+        );
+        assert_eq!(climb(&[], &[]).exit(), Exit::Broken);
+        assert_eq!(climb(&[], &["law"]).exit(), Exit::CouldNotRun);
+        assert_eq!(climb(&[], &["law", "error"]).exit(), Exit::Held);
+    }
+
+    #[test]
+    fn what_did_not_run_is_never_a_pass() {
+        assert_eq!(climb(&["legs"], &["law", "error"]).exit(), Exit::Broken);
+        assert_eq!(climb(&["law"], &["law", "error"]).exit(), Exit::Broken);
+        assert_eq!(climb(&["leg"], &["law", "error"]).exit(), Exit::Held);
+        assert_eq!(
+            climb(&[], &["law", "error", "legs"]).exit(),
+            Exit::CouldNotRun
+        );
+    }
+}
