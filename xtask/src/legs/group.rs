@@ -1,19 +1,21 @@
-//! The legs that share a package and its features, and so share one baseline.
+//! The legs that share a package, features and target, and so share one baseline.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
+use super::doctest::is_doctest;
 use super::edit::Edit;
-use super::harness::{Build, Harness, Target, Test};
+use super::harness::{Build, Harness};
 use super::plan::Leg;
 use super::scratch::Scratch;
 use super::source;
+use super::test::{Target, Test};
 use super::verdict::{Evidence, Outcome};
 
 /// A harness with what is known about its tests on clean source.
 pub struct Group {
-    pub harness: Harness,
+    harness: Harness,
     /// Every test that was built, or why none could be.
     tests: Result<Vec<Test>, String>,
     /// The outcome of each test that was run without a defect.
@@ -27,6 +29,7 @@ impl Group {
     pub fn baseline(
         harness: Harness,
         scratch: &Scratch,
+        target: Option<&str>,
         legs: &[&Leg],
         matrix: bool,
     ) -> Result<Self> {
@@ -37,11 +40,7 @@ impl Group {
             clean_log: String::new(),
         };
         // Without a `target`, any binary of the package may hold the name.
-        let names: Option<Vec<_>> = legs.iter().map(|leg| leg.target.as_deref()).collect();
-        let targets: Option<BTreeSet<_>> = names.filter(|_| !matrix).map(|names| {
-            let targets = names.iter().flat_map(|it| group.harness.targets_called(it));
-            targets.collect()
-        });
+        let targets = target.map(|name| group.harness.targets_called(name));
         if targets.as_ref().is_some_and(BTreeSet::is_empty) {
             return Ok(group);
         }
@@ -51,7 +50,16 @@ impl Group {
         {
             Build::Done { binaries, .. } => {
                 let lists = binaries.iter().map(|it| group.harness.list(scratch, it));
-                Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+                let mut tests = lists.collect::<Result<Vec<_>>>()?.concat();
+                if matrix
+                    || legs
+                        .iter()
+                        .flat_map(|leg| &leg.caught_by)
+                        .any(|it| is_doctest(it))
+                {
+                    tests.extend(group.harness.list_doctests(scratch)?);
+                }
+                Ok(tests)
             }
             Build::Failed(error) => Err(error),
             Build::Hung => Err("the build hung".into()),
@@ -61,7 +69,7 @@ impl Group {
             group.clean.insert(test, outcome);
         }
         if matrix {
-            for (test, outcome) in group.red_tests(scratch, &mut String::new())? {
+            for (test, outcome) in group.red_tests(scratch, |_| true, &mut String::new())? {
                 group.clean.entry(test).or_insert(outcome);
             }
         }
@@ -121,18 +129,22 @@ impl Group {
         let whole_suite_built = also_red.is_some()
             && matches!(self.harness.build(scratch, None, log)?, Build::Done { .. });
         let compiled = source::is_rust(&edit.file);
-        if compiled {
-            // The binaries hold the defect now. A test that reads the source must not see it.
-            scratch.restore()?;
+        let (mut outcomes, mut red) = (Vec::new(), Vec::new());
+        for doctests in [true, false] {
+            if compiled && !doctests {
+                // The binaries hold the defect now. A test that reads the source must not see it.
+                scratch.restore()?;
+            }
+            let in_turn = |test: &Test| test.is_doctest() == doctests;
+            for test in tests.iter().filter(|test| in_turn(test)) {
+                outcomes.push((test.to_string(), self.harness.run(scratch, test, 2, log)?));
+            }
+            if whole_suite_built {
+                red.extend(self.red_tests(scratch, in_turn, log)?);
+            }
         }
-
-        let mut outcomes = Vec::new();
-        for test in tests {
-            outcomes.push((test.to_string(), self.harness.run(scratch, test, 2, log)?));
-        }
-        if let Some(red) = also_red.filter(|_| whole_suite_built) {
-            let tests = self.red_tests(scratch, log)?.into_iter();
-            *red = Some(tests.map(|(test, _)| test.to_string()).collect());
+        if let Some(also_red) = also_red.filter(|_| whole_suite_built) {
+            *also_red = Some(red.iter().map(|(test, _)| test.to_string()).collect());
         }
         Ok(if compiled && fresh {
             Evidence::NotCompiledIn
@@ -142,11 +154,16 @@ impl Group {
     }
 
     /// Every test that does not pass now, but for those known not to pass on clean source.
-    fn red_tests(&self, scratch: &Scratch, log: &mut String) -> Result<Vec<(Test, Outcome)>> {
+    fn red_tests(
+        &self,
+        scratch: &Scratch,
+        among: impl Fn(&Test) -> bool,
+        log: &mut String,
+    ) -> Result<Vec<(Test, Outcome)>> {
         let mut red = Vec::new();
         let tests = self.tests.as_deref().unwrap_or_default();
         for together in tests.chunk_by(|a, b| a.binary == b.binary) {
-            if self.harness.all_pass(scratch, &together[0].binary)? {
+            if !among(&together[0]) || self.harness.all_pass(scratch, &together[0].binary)? {
                 continue;
             }
             for test in together {

@@ -1,85 +1,29 @@
 //! Builds, lists and runs the tests of one package in the scratch copy.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Write};
+use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, Message, Package, TargetKind};
+use cargo_metadata::{Artifact, Message, Package};
 
+use super::doctest;
 use super::scratch::Scratch;
+use super::test::{Binary, Target, Test};
 use super::verdict::Outcome;
 use crate::process::{self, Finished};
 use crate::text;
 
 /// A defect can make a constant or a macro loop for ever.
 const BUILD_LIMIT: Duration = Duration::from_secs(30 * 60);
+/// Listing doctests compiles them, which a short `--timeout` must not cut off.
+const LIST_LIMIT: Duration = Duration::from_secs(60);
 /// A quick test runs several times, which exposes one that passes or fails by chance.
 const REPEAT_FOR: Duration = Duration::from_millis(200);
 const MOST_RUNS: usize = 10;
 const LOGGED_LINES: usize = 200;
-
-/// A cargo target that holds tests.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Target {
-    /// As in cargo's flags: `lib`, `bin`, `test`, `example` or `bench`.
-    kind: &'static str,
-    name: String,
-}
-
-impl Target {
-    fn new(target: &cargo_metadata::Target) -> Self {
-        let kind = match target.kind.first() {
-            Some(TargetKind::Bin) => "bin",
-            Some(TargetKind::Test) => "test",
-            Some(TargetKind::Example) => "example",
-            Some(TargetKind::Bench) => "bench",
-            _ => "lib",
-        };
-        let name = target.name.clone();
-        Self { kind, name }
-    }
-
-    /// Whether a leg's `target` means this one.
-    pub fn is_called(&self, name: &str) -> bool {
-        self.name.replace('-', "_") == name.replace('-', "_") || (name, self.kind) == ("lib", "lib")
-    }
-
-    /// The arguments that select it in `cargo test`.
-    pub fn flags(&self) -> Vec<String> {
-        let name = (self.kind != "lib").then(|| self.name.clone());
-        [format!("--{}", self.kind)]
-            .into_iter()
-            .chain(name)
-            .collect()
-    }
-}
-
-/// A test binary.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Binary {
-    pub target: Target,
-    path: PathBuf,
-}
-
-/// One test in one binary.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Test {
-    pub binary: Binary,
-    pub name: String,
-    pub ignored: bool,
-}
-
-impl fmt::Display for Test {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.binary.target {
-            Target { kind: "lib", .. } => write!(f, "{}", self.name),
-            Target { name, .. } => write!(f, "{} (in {name})", self.name),
-        }
-    }
-}
 
 /// How a build ended.
 pub enum Build {
@@ -94,15 +38,27 @@ pub enum Build {
 
 /// The tests of a package with one set of features.
 pub struct Harness {
-    pub package: Package,
-    pub features: BTreeSet<String>,
+    package: Package,
+    features: BTreeSet<String>,
     /// Bounds each run of a test.
-    pub timeout: Duration,
+    timeout: Duration,
     /// The package's programs, which its tests may start.
-    pub programs: Vec<(String, PathBuf)>,
+    programs: Vec<(String, PathBuf)>,
+    /// The names of the doctests on clean source.
+    doctests: Vec<String>,
 }
 
 impl Harness {
+    pub fn new(package: Package, features: BTreeSet<String>, timeout: Duration) -> Self {
+        Self {
+            package,
+            features,
+            timeout,
+            programs: Vec::new(),
+            doctests: Vec::new(),
+        }
+    }
+
     /// The targets that a leg's `target` can mean.
     pub fn targets_called(&self, name: &str) -> BTreeSet<Target> {
         let targets = self
@@ -117,7 +73,7 @@ impl Harness {
     }
 
     /// `cargo test` for the package.
-    pub fn cargo_test(&self, scratch: &Scratch) -> Command {
+    fn cargo_test(&self, scratch: &Scratch) -> Command {
         let mut cargo = scratch.command("cargo");
         cargo.args(["test", "--package", &self.package.name]);
         cargo.args(self.features.iter().flat_map(|it| ["--features", it]));
@@ -164,7 +120,7 @@ impl Harness {
                 continue;
             };
             if profile.test {
-                let (target, path) = (Target::new(&target), path.into());
+                let (target, path) = (Target::new(&target), Some(path.into()));
                 binaries.push(Binary { target, path });
             } else if self.programs.iter().all(|(name, _)| *name != target.name) {
                 self.programs.push((target.name, path.into()));
@@ -179,7 +135,7 @@ impl Harness {
         let names = |filter: &[&str]| -> Result<BTreeSet<String>> {
             let mut command = self.command(scratch, binary)?;
             command.args(["--list", "--format", "terse"]).args(filter);
-            let listed = process::capture(&mut command, Some(self.timeout))?.stdout;
+            let listed = process::capture(&mut command, Some(LIST_LIMIT.max(self.timeout)))?.stdout;
             let names = listed.lines().filter_map(|it| it.strip_suffix(": test"));
             Ok(names.map(String::from).collect())
         };
@@ -190,6 +146,17 @@ impl Harness {
             name,
         };
         Ok(names(&[])?.into_iter().map(test).collect())
+    }
+
+    /// The doctests of the library. Call it on clean source.
+    pub fn list_doctests(&mut self, scratch: &Scratch) -> Result<Vec<Test>> {
+        let Some(library) = self.package.targets.iter().find(|it| it.doctest) else {
+            return Ok(Vec::new());
+        };
+        let (target, path) = (Target::new(library), None);
+        let tests = self.list(scratch, &Binary { target, path })?;
+        self.doctests = tests.iter().map(|test| test.name.clone()).collect();
+        Ok(tests)
     }
 
     /// Runs a test at least `least_runs` times, each in a process of its own.
@@ -223,11 +190,18 @@ impl Harness {
     /// Runs a test in a process of its own, so that an abort is that test's failure.
     pub fn run_once(&self, scratch: &Scratch, test: &Test, log: &mut String) -> Result<Outcome> {
         let mut command = self.command(scratch, &test.binary)?;
-        command.args(["--exact", "--nocapture", &test.name]);
+        if test.is_doctest() {
+            command.arg(doctest::filter(&test.name));
+        } else {
+            command.args(["--exact", "--nocapture", &test.name]);
+        }
         let finished = process::capture(&mut command, Some(self.timeout))?;
         record(log, &command, &finished);
         Ok(match finished.status {
             None => Outcome::Hung,
+            Some(_) if test.is_doctest() => {
+                doctest::outcome(&test.name, &self.doctests, &finished.stdout)
+            }
             Some(status) if status.success() => Outcome::Passed,
             Some(_) => Outcome::Failed,
         })
@@ -241,6 +215,11 @@ impl Harness {
 
     /// A test binary in the folder and environment that cargo would give it.
     fn command(&self, scratch: &Scratch, binary: &Binary) -> Result<Command> {
+        let Some(path) = &binary.path else {
+            let mut cargo = self.cargo_test(scratch);
+            cargo.args(["--doc", "--"]);
+            return Ok(cargo);
+        };
         let Package {
             name,
             version,
@@ -248,7 +227,7 @@ impl Harness {
             ..
         } = &self.package;
         let folder = manifest_path.parent().context("a manifest has a folder")?;
-        let mut command = scratch.command(&binary.path);
+        let mut command = scratch.command(path);
         command
             .current_dir(folder)
             .env("CARGO_MANIFEST_DIR", folder)
@@ -263,7 +242,7 @@ impl Harness {
 }
 
 /// Adds a command and the end of its output to a leg's log.
-pub fn record(log: &mut String, command: &Command, finished: &Finished) {
+fn record(log: &mut String, command: &Command, finished: &Finished) {
     let output = [&finished.stdout, &finished.stderr].map(|it| text::last_lines(it, LOGGED_LINES));
     let (command, output) = (process::display(command), output.join("\n"));
     let (ending, seconds) = (finished.ending(), finished.elapsed.as_secs_f64());

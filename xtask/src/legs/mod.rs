@@ -1,6 +1,7 @@
 //! `cargo xtask legs`: plants named defects and confirms that the named tests catch each.
 
 mod args;
+mod doctest;
 pub mod edit;
 mod group;
 mod harness;
@@ -15,6 +16,7 @@ mod select;
 mod since;
 pub mod source;
 mod sweep;
+mod test;
 pub mod verdict;
 
 use std::path::PathBuf;

@@ -18,7 +18,9 @@ use super::source::Source;
 use super::verdict::{Evidence, Verdict};
 use crate::{text, workspace};
 
-type Groups<'a> = BTreeMap<(&'a str, &'a BTreeSet<String>), Group>;
+/// A package, its features and a target. A build that fails affects one group only.
+type GroupKey<'a> = (&'a str, &'a BTreeSet<String>, Option<&'a str>);
+type Groups<'a> = BTreeMap<GroupKey<'a>, Group>;
 
 /// One run over some legs.
 pub struct Sweep<'a> {
@@ -61,7 +63,7 @@ impl<'a> Sweep<'a> {
             let legs: Vec<_> = caught
                 .iter()
                 .copied()
-                .filter(|leg| group_key(leg) == key)
+                .filter(|leg| self.group_key(leg) == key)
                 .collect();
             group.confirm(&self.scratch, &legs)?;
             for leg in legs {
@@ -76,33 +78,33 @@ impl<'a> Sweep<'a> {
     fn baselines(&mut self, legs: &[&'a Leg], progress: &Progress) -> Result<Groups<'a>> {
         let metadata = workspace::metadata(&self.scratch.tree)?;
         let mut groups = Groups::new();
-        for key @ (name, features) in legs
+        for key @ (name, features, target) in legs
             .iter()
-            .map(|leg| group_key(leg))
+            .map(|leg| self.group_key(leg))
             .collect::<BTreeSet<_>>()
         {
             let Some(package) = metadata.packages.iter().find(|it| it.name == name) else {
                 continue;
             };
             progress.note(&format!("building and testing {name} without a defect"));
-            let harness = Harness {
-                package: package.clone(),
-                features: features.clone(),
-                timeout: self.timeout,
-                programs: Vec::new(),
-            };
+            let harness = Harness::new(package.clone(), features.clone(), self.timeout);
             let legs: Vec<_> = legs
                 .iter()
                 .copied()
-                .filter(|leg| group_key(leg) == key)
+                .filter(|leg| self.group_key(leg) == key)
                 .collect();
             groups.insert(
                 key,
-                Group::baseline(harness, &self.scratch, &legs, self.matrix)?,
+                Group::baseline(harness, &self.scratch, target, &legs, self.matrix)?,
             );
             self.scratch.restore()?;
         }
         Ok(groups)
+    }
+
+    fn group_key(&self, leg: &'a Leg) -> GroupKey<'a> {
+        let target = leg.target.as_deref().filter(|_| !self.matrix);
+        (&leg.package, &leg.features, target)
     }
 
     /// The result of one leg, and its log.
@@ -114,7 +116,7 @@ impl<'a> Sweep<'a> {
     ) -> Result<(LegResult, String)> {
         let start = Instant::now();
         let (mut log, mut red) = (String::new(), None);
-        let evidence = match (admit(leg, edit), groups.get_mut(&group_key(leg))) {
+        let evidence = match (admit(leg, edit), groups.get_mut(&self.group_key(leg))) {
             (Err(evidence), _) => evidence,
             (Ok(_), None) => {
                 Evidence::NoSuchTest(format!("the workspace has no package {}", leg.package))
@@ -133,10 +135,6 @@ impl<'a> Sweep<'a> {
         let result = LegResult::new(leg, edit.as_ref().ok(), &evidence, red, start.elapsed());
         Ok((result, log))
     }
-}
-
-fn group_key(leg: &Leg) -> (&str, &BTreeSet<String>) {
-    (&leg.package, &leg.features)
 }
 
 /// The edit of a leg that is worth a build.

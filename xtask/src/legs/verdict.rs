@@ -32,6 +32,8 @@ pub enum Outcome {
     Hung,
     /// Repeating it gave another outcome.
     Unsteady,
+    /// A doctest, which is compiled as it runs, did not compile.
+    Unbuilt,
 }
 
 /// How far a leg got, and what was seen there.
@@ -66,6 +68,7 @@ pub fn judge(evidence: &Evidence) -> (Verdict, String) {
             let did = match outcome {
                 Outcome::Hung => "hangs",
                 Outcome::Unsteady => "fails now and then",
+                Outcome::Unbuilt => "does not compile",
                 Outcome::Passed | Outcome::Failed => "fails",
             };
             (
@@ -85,6 +88,11 @@ pub fn judge(evidence: &Evidence) -> (Verdict, String) {
                 Outcome::Unsteady,
                 Verdict::Survived,
                 "passed now and then with the defect",
+            ),
+            (
+                Outcome::Unbuilt,
+                Verdict::BuildError,
+                "does not compile with the defect",
             ),
             (Outcome::Hung, Verdict::Timeout, "hung with the defect"),
             (Outcome::Failed, Verdict::Caught, "failed with the defect"),

@@ -175,6 +175,25 @@ fn aborts_warnings_features_targets_and_data_are_judged_rightly() {
 }
 
 #[test]
+fn a_doctest_can_be_named_and_must_compile_to_count() {
+    let doctest = |id, find, replace| {
+        let names = ["src/lib.rs - fits (line 6)"];
+        leg(
+            id,
+            "",
+            json!({"find": find, "replace": replace, "caught_by": names, "target": "lib"}),
+        )
+    };
+    check(
+        &[
+            ("caught", doctest("wrong", "count <= bound", "true")),
+            ("build-error", doctest("private", "pub fn fits", "fn fits")),
+        ],
+        &[],
+    );
+}
+
+#[test]
 fn a_kept_copy_follows_an_edit_that_has_an_old_mtime() {
     let project = Project::new(&[quick_leg("a", "boundary")]);
     project.run(&[]).exits(0);
