@@ -61,18 +61,21 @@ impl Finished {
 
 /// Runs `command` to its end or to `limit`, and collects its output.
 pub fn capture(command: &mut Command, limit: Option<Duration>) -> Result<Finished> {
-    capture_until(command, |elapsed| limit.is_some_and(|it| elapsed > it))
+    capture_until(command, |elapsed, _| limit.is_some_and(|it| elapsed > it))
 }
 
-/// Like [`capture`], but kills the command once `stop`, given its age, says so.
-pub fn capture_until(command: &mut Command, stop: impl Fn(Duration) -> bool) -> Result<Finished> {
+/// Like [`capture`], but kills the command once `stop` says so, given its age and its stderr.
+pub fn capture_until(
+    command: &mut Command,
+    mut stop: impl FnMut(Duration, &File) -> bool,
+) -> Result<Finished> {
     // Files, not pipes: a descendant that keeps one open cannot stall the job.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);
     let start = Instant::now();
-    let status = supervise(command, Group::new(KILL_AT_ONCE)?, stop)?;
+    let status = supervise(command, Group::new(KILL_AT_ONCE)?, |age| stop(age, &stderr))?;
     Ok(Finished {
         status,
         elapsed: start.elapsed(),
@@ -108,7 +111,7 @@ pub fn run(command: &mut Command) -> Result<()> {
 fn supervise(
     command: &mut Command,
     group: Group,
-    stop: impl Fn(Duration) -> bool,
+    mut stop: impl FnMut(Duration) -> bool,
 ) -> Result<Option<ExitStatus>> {
     let mut child = command
         .stdin(Stdio::null())

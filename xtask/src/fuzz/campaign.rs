@@ -10,10 +10,7 @@ use super::corpus::Corpus;
 use super::libfuzzer::{self, Fuzzer};
 use super::summary::TargetSummary;
 use crate::shard::Shard;
-use crate::{process, workspace};
-
-/// Past its own limit, a fuzzer gets this long to load the corpus and to stop.
-const GRACE: Duration = Duration::from_secs(15 * 60);
+use crate::workspace;
 
 /// libFuzzer's seed for each job of a shard. No two are alike, whatever `base` all shards share.
 pub fn seeds(base: u64, shard: Shard, jobs: u16) -> Vec<u32> {
@@ -36,13 +33,10 @@ pub fn fuzz(
     let target = &fuzzer.target;
     let inputs = corpus.of(target)?;
     let runs = libfuzzer::in_parallel(seeds, |&seed| {
-        let mut command = fuzzer.fuzz(&inputs, seed, seconds);
+        let mut command = fuzzer.fuzz(&inputs, seed);
         // libFuzzer writes to its first folder only.
         command.arg(workspace::root().join("corpus/cases"));
-        process::capture(
-            &mut command,
-            Some(Duration::from_secs(seconds.into()) + GRACE),
-        )
+        Fuzzer::run_for(command, Duration::from_secs(seconds.into()))
     })?;
 
     let mut summary = TargetSummary {

@@ -168,8 +168,8 @@ fn hunt(
     let over = AtomicBool::new(false);
     let finds = libfuzzer::in_parallel(targets, |target| {
         let (fuzzer, corpus) = (fuzzer(target, planted), tempfile::tempdir()?);
-        let mut command = fuzzer.fuzz(corpus.path(), args.seed, args.seconds);
-        let run = process::capture_until(&mut command, |age| {
+        let mut command = fuzzer.fuzz(corpus.path(), args.seed);
+        let run = process::capture_until(&mut command, |age, _| {
             age > limit || over.load(Ordering::Relaxed)
         })?;
         if run.status.is_none() {

@@ -1,14 +1,17 @@
 //! libFuzzer's command line and log.
 
 use std::ffi::OsString;
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
-use crate::process::Finished;
+use crate::process::{self, Finished};
 use crate::{text, workspace};
 
 /// Several of the widest back end's words, and short enough to keep executions quick.
@@ -36,8 +39,10 @@ pub struct Finding {
 impl Fuzzer {
     /// The binary, ready for inputs to run or folders to merge.
     pub fn command(&self) -> Command {
-        let mut prefix = OsString::from("-artifact_prefix=");
-        prefix.push(self.findings.join(format!("{}-", self.target)));
+        let prefix = flag(
+            "-artifact_prefix=",
+            &self.findings.join(format!("{}-", self.target)),
+        );
         let mut command = Command::new(self.binaries.join(&self.target));
         command.arg(prefix).arg(format!("-timeout={HANG_SECONDS}"));
         // As `cargo fuzz run` sets it.
@@ -47,19 +52,33 @@ impl Fuzzer {
         command
     }
 
-    /// Fuzzes from the dictionary and `corpus`, to which it adds.
-    pub fn fuzz(&self, corpus: &Path, seed: u32, seconds: u32) -> Command {
-        let mut dictionary = OsString::from("-dict=");
-        dictionary.push(workspace::root().join("fuzz/json.dict"));
+    /// Fuzzes from the dictionary and `corpus`, to which it adds, until it is stopped.
+    pub fn fuzz(&self, corpus: &Path, seed: u32) -> Command {
+        let dictionary = flag("-dict=", &workspace::root().join("fuzz/json.dict"));
         let mut command = self.command();
         command.arg(dictionary).args([
             format!("-seed={seed}"),
-            format!("-max_total_time={seconds}"),
             format!("-max_len={MAX_INPUT_BYTES}"),
             "-print_final_stats=1".into(),
         ]);
         command.arg(corpus);
         command
+    }
+
+    /// Runs a [`Fuzzer::fuzz`] command until `time` after it has loaded its corpus.
+    ///
+    /// libFuzzer's own limit includes the loading, so a short run could pass without one mutation.
+    pub fn run_for(mut command: Command, time: Duration) -> Result<Finished> {
+        let folder = tempfile::tempdir()?;
+        let stop_file = folder.path().join("stop");
+        command.arg(flag("-stop_file=", &stop_file));
+        let mut loaded_at = None;
+        process::capture_until(&mut command, |age, log| {
+            loaded_at = loaded_at.or_else(|| has_loaded(log).then_some(age));
+            let due = loaded_at.is_some_and(|start| age > start + time);
+            // A fuzzer that cannot be asked to stop is killed.
+            due && !stop_file.exists() && fs::write(&stop_file, "stop").is_err()
+        })
     }
 
     /// What a run found. A run that failed without an input to show for it is an error.
@@ -104,6 +123,17 @@ pub fn executions(log: &str) -> Option<u64> {
 pub fn status(log: &str, name: &str) -> Option<u64> {
     let mut lines = log.lines().rev().filter(|line| line.starts_with('#'));
     lines.find_map(|line| figure(line, &format!(" {name}: ")))
+}
+
+fn flag(name: &str, path: &Path) -> OsString {
+    OsString::from_iter([name.as_ref(), path.as_os_str()])
+}
+
+fn has_loaded(log: &File) -> bool {
+    let mut start = vec![0; 1 << 16];
+    let length = log.read_at(&mut start, 0).unwrap_or(0);
+    // A log this long with no such line must not make a run endless.
+    length == start.len() || String::from_utf8_lossy(&start[..length]).contains("\tINITED")
 }
 
 fn findings(target: &str, log: &str) -> Vec<Finding> {

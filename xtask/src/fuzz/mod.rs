@@ -36,7 +36,7 @@ pub struct Args {
     /// Targets of fuzz/Cargo.toml [default: all]
     #[arg(value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// Fuzz each target for this long
+    /// Fuzz each target for this long, once its corpus is loaded
     #[arg(long, value_name = "N", default_value_t = 60, value_parser = value_parser!(u32).range(1..1 << 31))]
     pub seconds: u32,
     /// Fuzz in this many processes at once

@@ -4,3 +4,4 @@ mod project;
 mod selection;
 mod signals;
 mod verdicts;
+mod walkthrough;
