@@ -1,7 +1,7 @@
 //! The incremental counter.
 
 use crate::arch::InstructionSet;
-use crate::{Backend, Hazard, Limit, Limits, Refusal, block, scalar};
+use crate::{Backend, Hazard, Limits, Refusal, block, scalar};
 
 /// What has been counted so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ pub struct Tally {
 pub struct Counter {
     limits: Limits,
     tally: Tally,
-    passed: Option<Limit>,
+    verdict: Result<(), Refusal>,
     scanner: Scanner,
 }
 
@@ -39,7 +39,7 @@ pub struct Counter {
 #[allow(clippy::large_enum_variant, reason = "a counter never allocates")]
 enum Scanner {
     Scalar(scalar::Scanner),
-    Block(block::Scanner, InstructionSet),
+    Block(block::Scanner),
 }
 
 impl Counter {
@@ -50,7 +50,7 @@ impl Counter {
         let set = InstructionSet::best();
         Self::on(
             limits,
-            Scanner::Block(block::Scanner::new(limits.dialect()), set),
+            Scanner::Block(block::Scanner::new(set, limits.dialect())),
         )
     }
 
@@ -59,10 +59,10 @@ impl Counter {
     pub fn with_backend(limits: Limits, backend: Backend) -> Option<Self> {
         let scanner = match backend {
             Backend::Scalar => Scanner::Scalar(scalar::Scanner::START),
-            _ => Scanner::Block(
-                block::Scanner::new(limits.dialect()),
+            _ => Scanner::Block(block::Scanner::new(
                 InstructionSet::new(backend)?,
-            ),
+                limits.dialect(),
+            )),
         };
         Some(Self::on(limits, scanner))
     }
@@ -72,7 +72,7 @@ impl Counter {
         Self {
             limits,
             tally: Tally::default(),
-            passed: None,
+            verdict: Ok(()),
             scanner,
         }
     }
@@ -83,38 +83,16 @@ impl Counter {
     ///
     /// Refuses at the first byte that passes a limit. Every later call gives the same refusal.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
-        if self.passed.is_none() {
-            self.passed = self.scan(chunk).err();
+        if self.verdict.is_ok() {
+            let Self { limits, tally, .. } = self;
+            let bytes = limits.within_reach(tally.bytes, chunk);
+            let scanned = match &mut self.scanner {
+                Scanner::Scalar(scanner) => scanner.scan(bytes, limits, tally),
+                Scanner::Block(scanner) => scanner.scan(bytes, limits, tally),
+            };
+            self.verdict = limits.verdict(scanned, *tally);
         }
-        let Some(limit) = self.passed else {
-            return Ok(());
-        };
-        let max = match limit {
-            Limit::Values => self.limits.max_values(),
-            Limit::Depth => self.limits.max_depth(),
-            Limit::Bytes => self.limits.max_bytes(),
-        };
-        let tally = self.tally;
-        Err(Refusal { limit, max, tally })
-    }
-
-    fn scan(&mut self, chunk: &[u8]) -> Result<(), Limit> {
-        // The first byte past the byte limit is scanned too: it may pass another limit as well.
-        let room = self.limits.max_bytes() - self.tally.bytes;
-        let within_reach = usize::try_from(room)
-            .ok()
-            .and_then(|room| chunk.get(..=room));
-        let bytes = within_reach.unwrap_or(chunk);
-        match &mut self.scanner {
-            Scanner::Scalar(scanner) => scanner.scan(bytes, &self.limits, &mut self.tally)?,
-            Scanner::Block(scanner, set) => {
-                set.scan(scanner, bytes, &self.limits, &mut self.tally)?
-            }
-        }
-        if self.tally.bytes > self.limits.max_bytes() {
-            return Err(Limit::Bytes);
-        }
-        Ok(())
+        self.verdict
     }
 
     /// The count so far; after a refusal, up to and including the byte that passed the limit.
@@ -126,9 +104,9 @@ impl Counter {
     /// The back end that this counter runs on.
     #[must_use]
     pub fn backend(&self) -> Backend {
-        match self.scanner {
+        match &self.scanner {
             Scanner::Scalar(_) => Backend::Scalar,
-            Scanner::Block(_, set) => set.backend(),
+            Scanner::Block(scanner) => scanner.backend(),
         }
     }
 }

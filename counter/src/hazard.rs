@@ -5,6 +5,9 @@ use core::fmt;
 /// The member name after which `serde_json::Value` parses a string as JSON.
 pub(crate) const RESERVED_NAME: &[u8; 30] = b"$serde_json::private::RawValue";
 
+/// The levels that the lenient dialect can validate.
+pub(crate) const STACK_LEVELS: usize = 1024;
+
 /// The first place in an input after which the scanner stops trusting its own reading.
 ///
 /// From that byte on, every byte counts as one value, and every `[`, `{` and backslash as one more

@@ -23,7 +23,6 @@ mod block;
 mod counter;
 mod hazard;
 mod limits;
-mod nesting;
 mod refusal;
 mod scalar;
 

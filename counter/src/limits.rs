@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::{Counter, Limit, Refusal, Tally};
+use crate::{Limit, Refusal, Tally, block};
 
 /// Which decoders the count has to bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -121,9 +121,29 @@ impl Limits {
     ///
     /// Refuses at the first byte that passes a limit.
     pub fn check(&self, bytes: &[u8]) -> Result<Tally, Refusal> {
-        let mut counter = Counter::new(*self);
-        counter.feed(bytes)?;
-        Ok(counter.tally())
+        let mut tally = Tally::default();
+        let scanned = block::scan_once(self.within_reach(0, bytes), self, &mut tally);
+        self.verdict(scanned, tally).map(|()| tally)
+    }
+
+    /// The part of `chunk` to scan after `scanned` bytes. It includes the first byte past the byte
+    /// limit, which may pass another limit as well.
+    #[inline]
+    pub(crate) fn within_reach<'a>(&self, scanned: u64, chunk: &'a [u8]) -> &'a [u8] {
+        let room = usize::try_from(self.bytes - scanned).ok();
+        room.and_then(|room| chunk.get(..=room)).unwrap_or(chunk)
+    }
+
+    /// Adds the byte limit to what a scanner found.
+    #[inline]
+    pub(crate) fn verdict(&self, scanned: Result<(), Limit>, tally: Tally) -> Result<(), Refusal> {
+        let (limit, max) = match scanned {
+            Ok(()) if tally.bytes <= self.bytes => return Ok(()),
+            Ok(()) | Err(Limit::Bytes) => (Limit::Bytes, self.bytes),
+            Err(Limit::Values) => (Limit::Values, self.values),
+            Err(Limit::Depth) => (Limit::Depth, self.depth),
+        };
+        Err(Refusal { limit, max, tally })
     }
 
     #[inline]

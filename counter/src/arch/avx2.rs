@@ -4,9 +4,9 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use crate::block::Scanner;
-use crate::block::word::{LANE, Word, planes_of_columns};
-use crate::{Limit, Limits, Tally};
+use crate::block::Progress;
+use crate::block::word::{Word, planes_of_columns};
+use crate::{Limit, Limits};
 
 x86_back_end! {
     /// Holding one proves that the CPU has these features.
@@ -17,7 +17,7 @@ x86_back_end! {
 #[derive(Clone, Copy)]
 struct Ymm(__m256i);
 
-/// Calls intrinsics that take no pointer.
+/// Calls what needs the CPU features, and takes no pointer.
 macro_rules! simd {
     ($intrinsics:expr) => {
         // SAFETY: `Avx2::new` found the CPU features, as `Ymm` explains.
@@ -63,16 +63,8 @@ impl Word for Ymm {
     }
 
     #[inline(always)]
-    fn lane_planes(bytes: &[u8; LANE]) -> [u64; 8] {
-        let pieces = bytes.as_chunks().0;
-        let (first, second) = (load([pieces[0], pieces[1]]), load([pieces[2], pieces[3]]));
-        let mut planes = [0; 8];
-        for (shift, plane) in (0..8).zip(planes.iter_mut().rev()) {
-            let first = simd!(_mm256_movemask_epi8(Self(first).lanes_shl(shift).0));
-            let second = simd!(_mm256_movemask_epi8(Self(second).lanes_shl(shift).0));
-            *plane = u64::from(first as u32) | u64::from(second as u32) << 32;
-        }
-        planes
+    fn out_of_line<T>(step: impl FnOnce() -> T) -> T {
+        simd!(with_features(step))
     }
 
     #[inline(always)]

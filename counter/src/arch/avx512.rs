@@ -4,9 +4,9 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use crate::block::Scanner;
+use crate::block::Progress;
 use crate::block::word::{LANE, Word};
-use crate::{Limit, Limits, Tally};
+use crate::{Limit, Limits};
 
 x86_back_end! {
     /// Holding one proves that the CPU has these features.
@@ -18,7 +18,7 @@ x86_back_end! {
 #[derive(Clone, Copy)]
 struct Zmm(__m512i);
 
-/// Calls intrinsics that take no pointer.
+/// Calls what needs the CPU features, and takes no pointer.
 macro_rules! simd {
     ($intrinsics:expr) => {
         // SAFETY: `Avx512::new` found the CPU features, as `Zmm` explains.
@@ -89,8 +89,8 @@ impl Word for Zmm {
     }
 
     #[inline(always)]
-    fn lane_planes(bytes: &[u8; LANE]) -> [u64; 8] {
-        Self(transpose_lane(bytes)).lanes()
+    fn out_of_line<T>(step: impl FnOnce() -> T) -> T {
+        simd!(with_features(step))
     }
 
     #[inline(always)]
@@ -156,6 +156,22 @@ impl Word for Zmm {
     #[inline(always)]
     fn fill_lanes(bits: u32) -> Self {
         Self(simd!(_mm512_movm_epi64(bits as u8)))
+    }
+
+    #[inline(always)]
+    fn low_bytes(self) -> u64 {
+        simd!(_mm_cvtsi128_si64(_mm512_cvtepi64_epi8(self.0))) as u64
+    }
+
+    #[inline(always)]
+    fn lane_counts(self) -> u64 {
+        Self(simd!(_mm512_popcnt_epi64(self.0))).low_bytes()
+    }
+
+    #[inline(always)]
+    fn count(self) -> u64 {
+        let counts = simd!(_mm512_cvtepi64_epi8(_mm512_popcnt_epi64(self.0)));
+        simd!(_mm_cvtsi128_si64(_mm_sad_epu8(counts, _mm_setzero_si128()))) as u64
     }
 
     #[inline(always)]

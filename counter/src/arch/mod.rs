@@ -1,7 +1,7 @@
 //! One file per instruction set, and the choice between them. Only those files may use `unsafe`.
 
-use crate::block::Scanner;
-use crate::{Backend, Limit, Limits, Tally};
+use crate::block::Progress;
+use crate::{Backend, Limit, Limits};
 
 /// Gives a vector type `&`, `|`, `^` and `!`, through its file's `simd!`.
 #[allow(unused_macros, reason = "some targets have no vector back end")]
@@ -39,18 +39,20 @@ macro_rules! built_in_back_end {
         pub(crate) struct $name;
 
         impl $name {
+            pub(super) const WORD: usize = <$word>::BYTES;
+
             pub(super) fn new() -> Option<Self> {
                 Some(Self)
             }
 
             pub(super) fn scan(
                 self,
-                scanner: &mut Scanner,
-                bytes: &[u8],
+                progress: &mut Progress,
+                words: &[u8],
+                len: usize,
                 limits: &Limits,
-                tally: &mut Tally,
             ) -> Result<(), Limit> {
-                scanner.scan::<$word>(bytes, limits, tally)
+                progress.scan::<$word>(words, len, limits)
             }
         }
     };
@@ -86,16 +88,25 @@ macro_rules! instruction_sets {
                 }
             }
 
+            /// The bytes in one of its words: a power of two.
+            #[inline]
+            pub(crate) fn word(self) -> usize {
+                match self {
+                    $(#[cfg($target)] Self::$name(_) => $file::$name::WORD,)*
+                }
+            }
+
             #[inline]
             pub(crate) fn scan(
                 self,
-                scanner: &mut Scanner,
-                bytes: &[u8],
+                progress: &mut Progress,
+                words: &[u8],
+                len: usize,
                 limits: &Limits,
-                tally: &mut Tally,
             ) -> Result<(), Limit> {
                 match self {
-                    $(#[cfg($target)] Self::$name(set) => set.scan(scanner, bytes, limits, tally),)*
+                    _ if words.is_empty() => Ok(()),
+                    $(#[cfg($target)] Self::$name(set) => set.scan(progress, words, len, limits),)*
                 }
             }
         }

@@ -4,9 +4,9 @@
 use core::arch::aarch64::*;
 use core::mem::transmute;
 
-use crate::block::Scanner;
+use crate::block::Progress;
 use crate::block::word::{Word, planes_of_columns};
-use crate::{Limit, Limits, Tally};
+use crate::{Limit, Limits};
 
 built_in_back_end!(Neon scans Quad);
 

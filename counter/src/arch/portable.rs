@@ -1,8 +1,8 @@
-//! Words in ordinary integers: the back end for any machine, and every back end's last bytes.
+//! Words in ordinary integers: 64 bytes a word, on any machine.
 
-use crate::block::Scanner;
+use crate::block::Progress;
 use crate::block::word::{Word, planes_of_columns, transpose};
-use crate::{Limit, Limits, Tally};
+use crate::{Limit, Limits};
 
 built_in_back_end!(Portable scans u64);
 

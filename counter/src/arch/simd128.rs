@@ -2,9 +2,9 @@
 
 use core::arch::wasm32::*;
 
-use crate::block::Scanner;
+use crate::block::Progress;
 use crate::block::word::{Word, planes_of_columns};
-use crate::{Limit, Limits, Tally};
+use crate::{Limit, Limits};
 
 built_in_back_end!(Simd128 scans V128);
 

@@ -9,6 +9,8 @@ macro_rules! x86_back_end {
         pub(crate) struct $name(());
 
         impl $name {
+            pub(super) const WORD: usize = <$word>::BYTES;
+
             #[inline]
             pub(super) fn new() -> Option<Self> {
                 #[cfg(feature = "std")]
@@ -21,23 +23,22 @@ macro_rules! x86_back_end {
             #[inline]
             pub(super) fn scan(
                 self,
-                scanner: &mut Scanner,
-                bytes: &[u8],
+                progress: &mut Progress,
+                words: &[u8],
+                len: usize,
                 limits: &Limits,
-                tally: &mut Tally,
             ) -> Result<(), Limit> {
-                $(#[target_feature(enable = $feature)])*
-                fn scan(
-                    scanner: &mut Scanner,
-                    bytes: &[u8],
-                    limits: &Limits,
-                    tally: &mut Tally,
-                ) -> Result<(), Limit> {
-                    scanner.scan::<$word>(bytes, limits, tally)
-                }
-                // SAFETY: `self` comes only from `new`, which checked these same features.
-                unsafe { scan(scanner, bytes, limits, tally) }
+                $word::out_of_line(
+                    #[inline(always)]
+                    || progress.scan::<$word>(words, len, limits),
+                )
             }
+        }
+
+        $(#[target_feature(enable = $feature)])*
+        #[inline(never)]
+        fn with_features<T>(step: impl FnOnce() -> T) -> T {
+            step()
         }
     };
 }

@@ -7,8 +7,6 @@ use super::word::Word;
 #[derive(Clone, Copy)]
 pub(super) struct Bytes<W> {
     pub(super) planes: [W; 8],
-    /// How many bytes are input. The rest are NULs, and what is marked there means nothing.
-    pub(super) len: usize,
 }
 
 impl<W: Word> Bytes<W> {

@@ -1,14 +1,6 @@
-//! Operations that run along the input, across lanes, words and chunks.
-//!
-//! Each keeps what the next word needs in a form that does not depend on the word's width. `len` is
-//! the number of bytes in the word; only a one-lane word, at the end of a chunk, can be short.
+//! Operations that run along the input, across lanes and words. Each keeps what the next word needs.
 
 use super::word::{LANE, Word};
-
-#[inline(always)]
-fn is_short<W: Word>(len: usize) -> bool {
-    W::LANES == 1 && len < LANE
-}
 
 /// The last 64 bits of one stream.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,28 +9,23 @@ pub(super) struct History(u64);
 /// A word of a stream together with the bits before it.
 #[derive(Clone, Copy)]
 pub(super) struct Trail<W> {
-    word: W,
+    pub(super) word: W,
     earlier: W,
 }
 
 impl History {
     /// Appends `word` to the stream.
     #[inline(always)]
-    pub(super) fn push<W: Word>(&mut self, word: W, len: usize) -> Trail<W> {
+    pub(super) fn push<W: Word>(&mut self, word: W) -> Trail<W> {
         let earlier = word.lanes_later(self.0);
-        let last = word.lanes().as_ref()[W::LANES - 1];
-        self.0 = if is_short::<W>(len) {
-            last << (LANE - len) | self.0 >> len
-        } else {
-            last
-        };
+        self.0 = word.lanes().as_ref()[W::LANES - 1];
         Trail { word, earlier }
     }
 
     /// Appends `word`, and marks the byte after each of its marks.
     #[inline(always)]
-    pub(super) fn after<W: Word>(&mut self, word: W, len: usize) -> W {
-        self.push(word, len).by(1)
+    pub(super) fn after<W: Word>(&mut self, word: W) -> W {
+        self.push(word).by(1)
     }
 
     /// Whether one of the last `bytes` bytes was marked.
@@ -59,17 +46,14 @@ impl<W: Word> Trail<W> {
 /// The carry of one addition as long as the input. Adding a mark to a run of ones moves it to the
 /// end of the run.
 #[derive(Clone, Copy, Debug, Default)]
+// Adjacent, the carries tempt the compiler to update several in one vector, which is slower.
+#[repr(align(8))]
 pub(super) struct Carry(u32);
 
 impl Carry {
     #[inline(always)]
-    pub(super) fn add<W: Word>(&mut self, a: W, b: W, len: usize) -> W {
+    pub(super) fn add<W: Word>(&mut self, a: W, b: W) -> W {
         let sum = a.lanes_add(b);
-        if is_short::<W>(len) {
-            let sum = sum.lanes_add(W::splat(self.0.into()));
-            self.0 = (sum ^ a ^ b).lanes_shl((LANE - 1 - len) as u32).top_bits();
-            return sum;
-        }
         // The lanes that overflow and those that pass a carry on form a smaller addition.
         let overflowing = (a & b | (a | b) & !sum).top_bits();
         let passing = sum.full_lanes();
@@ -80,14 +64,20 @@ impl Carry {
 
     /// For each mark, the first byte at or after it that is not in `run`.
     #[inline(always)]
-    pub(super) fn skip<W: Word>(&mut self, marks: W, run: W, len: usize) -> W {
-        self.add(marks, run, len) & !run
+    pub(super) fn skip<W: Word>(&mut self, marks: W, run: W) -> W {
+        self.add(marks, run) & !run
     }
 
     /// For each mark, the first byte after it that is not in `run`. No mark may be in `run`.
     #[inline(always)]
-    pub(super) fn next<W: Word>(&mut self, marks: W, run: W, len: usize) -> W {
-        self.add(marks, marks | run, len) & !run
+    pub(super) fn next<W: Word>(&mut self, marks: W, run: W) -> W {
+        self.add(marks, marks | run) & !run
+    }
+
+    /// The bytes that [`Self::next`] passes over or lands on.
+    #[inline(always)]
+    pub(super) fn through<W: Word>(&mut self, marks: W, run: W) -> W {
+        self.add(marks, marks | run) ^ run
     }
 
     #[inline(always)]
@@ -103,12 +93,8 @@ pub(super) struct Parity(u32);
 impl Parity {
     /// Marks the bytes from each odd mark up to, but without, the next mark.
     #[inline(always)]
-    pub(super) fn between<W: Word>(&mut self, marks: W, len: usize) -> W {
-        let within_lanes = if is_short::<W>(len) {
-            (marks & W::below(len)).lanes_parity()
-        } else {
-            marks.lanes_parity()
-        };
+    pub(super) fn between<W: Word>(&mut self, marks: W) -> W {
+        let within_lanes = marks.lanes_parity();
         let mut odd = within_lanes.top_bits();
         for step in 0..W::LANES.ilog2() {
             odd ^= odd << (1 << step);

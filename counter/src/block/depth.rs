@@ -2,42 +2,57 @@
 
 use super::word::{Word, low_halves};
 
-/// The depth after a word's brackets, or `None` if they may take it past `max`.
+/// The depth after a word whose lanes have too few brackets to reach zero or pass `max`, whatever
+/// their order. Most words are like that.
+#[inline(always)]
+pub(super) fn clear_of_bounds<W: Word>(
+    depth: u64,
+    openers: W,
+    closers: W,
+    max: u64,
+) -> Option<u64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let (ups, downs) = (openers.lane_counts(), closers.lane_counts());
+    if (ups | downs) & !(7 * EACH) != 0 {
+        return None;
+    }
+    // With under eight a lane, the running sums fit in a byte each, around a zero of 0x80.
+    let (ups_so_far, downs_so_far) = (ups.wrapping_mul(EACH), downs.wrapping_mul(EACH));
+    let lowest = (0x80 + depth.min(64)) * EACH + (ups_so_far << 8) - downs_so_far;
+    let highest = depth + (ups_so_far >> 56);
+    if !lowest & (0x80 * EACH) != 0 || highest > max {
+        return None;
+    }
+    Some(highest - (downs_so_far >> 56))
+}
+
+/// The depth after any word, or `None` if its brackets may take it past `max`.
 ///
-/// `None` is certain unless `max` is under 64 and a closer came at depth zero.
+/// They certainly do, unless `max` is under 64 and a closer came at depth zero.
 #[inline(always)]
 pub(super) fn after<W: Word>(depth: u64, openers: W, closers: W, max: u64) -> Option<u64> {
-    let (opened, closed) = (openers.lanes(), closers.lanes());
-
-    // Usually no lane has enough brackets to reach zero or the limit, whatever their order.
-    let (mut level, mut may_hit_zero, mut may_pass_max) = (depth, false, false);
-    for (opened, closed) in opened.as_ref().iter().zip(closed.as_ref()) {
-        let (up, down) = (
-            u64::from(opened.count_ones()),
-            u64::from(closed.count_ones()),
-        );
-        may_hit_zero |= down > level;
-        level = level.wrapping_add(up);
-        may_pass_max |= level > max;
-        level = level.wrapping_sub(down);
+    let (ups, downs) = (openers.lane_counts(), closers.lane_counts());
+    let dips = greatest_lead(closers, openers).low_bytes();
+    if let Some(depth) = walk(W::LANES, depth, [dips, ups, ups, downs], max) {
+        return Some(depth);
     }
-    if !(may_hit_zero | may_pass_max) {
-        return Some(level);
-    }
+    let peaks = greatest_lead(openers, closers).low_bytes();
+    walk(W::LANES, depth, [dips, peaks, ups, downs], max)
+}
 
-    let dips = greatest_lead(closers, openers).lanes();
-    let peaks = greatest_lead(openers, closers).lanes();
-    let mut level = depth;
-    for lane in 0..W::LANES {
+/// Steps through the lanes, given for each as a byte: how far it falls below its start, how far at
+/// most it rises above it, its openers and its closers.
+#[inline(always)]
+fn walk(lanes: usize, mut depth: u64, figures: [u64; 4], max: u64) -> Option<u64> {
+    let mut highest = 0;
+    for lane in 0..lanes {
+        let [dip, peak, up, down] = figures.map(|bytes| bytes >> (8 * lane) & 0xFF);
         // Ignoring the closers at depth zero ends the same as starting that much deeper.
-        level = level.max(dips.as_ref()[lane]);
-        if level + peaks.as_ref()[lane] > max {
-            return None;
-        }
-        level += u64::from(opened.as_ref()[lane].count_ones());
-        level -= u64::from(closed.as_ref()[lane].count_ones());
+        depth = depth.max(dip);
+        highest = highest.max(depth + peak);
+        depth = depth + up - down;
     }
-    Some(level)
+    (highest <= max).then_some(depth)
 }
 
 /// For each lane, the most by which the marks of `leader` outnumber those of `rival` in any prefix.

@@ -8,137 +8,102 @@ mod bytes;
 mod carry;
 mod depth;
 mod lenient;
+mod marks;
+mod progress;
 mod reserved;
 mod strings;
 mod tokens;
-mod totals;
 pub(crate) mod word;
 
-use crate::{Dialect, HazardKind, Limit, Limits, Tally};
-use bytes::Bytes;
-use lenient::Validator;
-use reserved::ReservedCarries;
-use strings::StringCarries;
-use tokens::TokenCarries;
-use totals::{Marks, Totals};
-use word::{LANE, Word};
+use crate::arch::InstructionSet;
+use crate::{Backend, Dialect, Limit, Limits, Tally};
+pub(crate) use progress::Progress;
 
-/// All that one word leaves for the next.
+/// Counts a whole input into `tally`. With no chunk to come, it sets up less than a [`Scanner`].
+#[inline]
+pub(crate) fn scan_once(bytes: &[u8], limits: &Limits, tally: &mut Tally) -> Result<(), Limit> {
+    let (set, mut progress) = (InstructionSet::best(), Progress::new(limits.dialect()));
+    let (words, rest) = bytes.split_at(bytes.len() & !(set.word() - 1));
+    let mut result = set.scan(&mut progress, words, set.word(), limits);
+    if result.is_ok() && !rest.is_empty() {
+        let mut word = [0; word::WIDEST];
+        word[..rest.len()].copy_from_slice(rest);
+        result = set.scan(&mut progress, &word[..set.word()], rest.len(), limits);
+    }
+    *tally = progress.tally;
+    result
+}
+
+/// Cuts chunks into whole words.
+///
+/// The bytes left over are counted on a copy of the progress, and again once their word is whole.
+/// So the tally is right after every chunk, and no carry has to stop in the middle of a word.
 #[derive(Clone, Debug)]
 pub(crate) struct Scanner {
-    strings: StringCarries,
-    tokens: TokenCarries,
-    reserved: ReservedCarries,
-    validator: Option<Validator>,
-    depth: u64,
+    set: InstructionSet,
+    progress: Progress,
+    left_over: [u8; word::WIDEST],
+    left_over_len: usize,
 }
 
 impl Scanner {
     #[inline]
-    pub(crate) fn new(dialect: Dialect) -> Self {
+    pub(crate) fn new(set: InstructionSet, dialect: Dialect) -> Self {
         Self {
-            strings: StringCarries::default(),
-            tokens: TokenCarries::default(),
-            reserved: ReservedCarries::default(),
-            validator: (dialect == Dialect::Lenient).then(Validator::default),
-            depth: 0,
+            set,
+            progress: Progress::new(dialect),
+            left_over: [0; word::WIDEST],
+            left_over_len: 0,
         }
     }
 
+    pub(crate) fn backend(&self) -> Backend {
+        self.set.backend()
+    }
+
     /// Counts `bytes` into `tally`, up to the first byte that passes the value or depth limit.
-    #[inline(always)]
-    pub(crate) fn scan<W: Word>(
+    #[inline]
+    pub(crate) fn scan(
         &mut self,
         bytes: &[u8],
         limits: &Limits,
         tally: &mut Tally,
     ) -> Result<(), Limit> {
-        let mut words = bytes.chunks_exact(W::BYTES);
-        for word in &mut words {
-            let (planes, len) = (W::planes(word), W::BYTES);
-            self.scan_word(&Bytes { planes, len }, limits, tally)?;
+        let result = self.scan_whole_words(bytes, limits);
+        if result.is_err() || self.left_over_len == 0 {
+            *tally = self.progress.tally;
+            return result;
         }
-        for lane in words.remainder().chunks(LANE) {
-            let mut padded = [0; LANE];
-            let whole = match lane.first_chunk() {
-                Some(whole) => whole,
-                None => {
-                    padded[..lane.len()].copy_from_slice(lane);
-                    &padded
-                }
-            };
-            let (planes, len) = (W::lane_planes(whole), lane.len());
-            self.scan_word(&Bytes { planes, len }, limits, tally)?;
+        let mut preview = self.progress.clone();
+        let word = &self.left_over[..self.set.word()];
+        let result = self
+            .set
+            .scan(&mut preview, word, self.left_over_len, limits);
+        *tally = preview.tally;
+        result
+    }
+
+    #[inline]
+    fn scan_whole_words(&mut self, mut bytes: &[u8], limits: &Limits) -> Result<(), Limit> {
+        let (set, word) = (self.set, self.set.word());
+        if self.left_over_len > 0 {
+            let (missing, rest) = bytes.split_at(bytes.len().min(word - self.left_over_len));
+            self.keep(missing);
+            if self.left_over_len < word {
+                return Ok(());
+            }
+            set.scan(&mut self.progress, &self.left_over[..word], word, limits)?;
+            (self.left_over_len, bytes) = (0, rest);
         }
+        let (words, rest) = bytes.split_at(bytes.len() & !(word - 1));
+        set.scan(&mut self.progress, words, word, limits)?;
+        self.keep(rest);
         Ok(())
     }
 
-    #[inline(always)]
-    fn scan_word<W: Word>(
-        &mut self,
-        bytes: &Bytes<W>,
-        limits: &Limits,
-        tally: &mut Tally,
-    ) -> Result<(), Limit> {
-        let marks = match tally.hazard {
-            None => self.mark(bytes, tally),
-            Some(_) => Marks::past_hazard(bytes),
-        };
-        let depth = &mut self.depth;
-        Totals { tally, depth }.add(&marks, bytes.len, limits)
+    #[inline]
+    fn keep(&mut self, bytes: &[u8]) {
+        self.left_over[self.left_over_len..][..bytes.len()].copy_from_slice(bytes);
+        self.left_over_len += bytes.len();
     }
-
-    /// Marks what counts and nests, and records the first hazard.
-    #[inline(always)]
-    fn mark<W: Word>(&mut self, bytes: &Bytes<W>, tally: &mut Tally) -> Marks<W> {
-        let strings = self.strings.find(bytes);
-        let tokens = self.tokens.find(bytes, &strings);
-        let marks = Marks {
-            values: tokens.counted & W::below(bytes.len),
-            openers: bytes.openers() & strings.outside,
-            closers: bytes.closers() & strings.outside,
-        };
-
-        let backslashes = bytes.are(b'\\');
-        let broken_escapes = strings.escapes.code & (bytes.are(b'"') | backslashes);
-        let stray_backslashes = backslashes & strings.outside;
-        let reserved_names = self.reserved.find(bytes, &strings, tokens.name_ends);
-        let nul_bytes = bytes.are(0);
-        let (not_json, too_deep) = match &mut self.validator {
-            Some(validator) => validator.find(bytes, &strings, tally.bytes),
-            None => (W::zero(), W::zero()),
-        };
-        let strict = broken_escapes | stray_backslashes | reserved_names | nul_bytes;
-        if !((strict | not_json | too_deep) & W::below(bytes.len)).any() {
-            return marks;
-        }
-
-        // Where two hazards fall on one byte, the more specific is named.
-        let (offset, kind) = earliest::<W>(&[
-            (broken_escapes.lanes(), HazardKind::BrokenEscape),
-            (stray_backslashes.lanes(), HazardKind::StrayBackslash),
-            (reserved_names.lanes(), HazardKind::ReservedName),
-            (nul_bytes.lanes(), HazardKind::NulByte),
-            (not_json.lanes(), HazardKind::NotJson),
-            (too_deep.lanes(), HazardKind::TooDeep),
-        ]);
-        tally.hazard = Some(crate::Hazard {
-            kind,
-            offset: tally.bytes + offset as u64,
-        });
-        marks.until(offset, &Marks::past_hazard(bytes))
-    }
-}
-
-/// The offset and kind of the first mark.
-#[cold]
-fn earliest<W: Word>(hazards: &[(W::Lanes, HazardKind); 6]) -> (usize, HazardKind) {
-    let first_mark = |lanes: &[u64]| {
-        let lane = lanes.iter().position(|&lane| lane != 0)?;
-        Some(lane * LANE + lanes[lane].trailing_zeros() as usize)
-    };
-    let firsts =
-        hazards.map(|(lanes, kind)| (first_mark(lanes.as_ref()).unwrap_or(W::BYTES), kind));
-    let earlier = |a: (usize, _), b: (usize, _)| if b.0 < a.0 { b } else { a };
-    firsts.into_iter().fold(firsts[0], earlier)
 }

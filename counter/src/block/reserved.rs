@@ -12,103 +12,116 @@ use crate::hazard::RESERVED_NAME;
 /// The length of `\u0024`.
 const ESCAPE: u32 = 6;
 
+/// Each step waits for the one before, so the name is matched as two halves side by side. They
+/// share its only `p`: a tail that ends before the next `p` began at this one.
+const SPLIT: usize = 13;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct ReservedCarries {
     opening: History,
-    /// Present while a candidate is under way.
+    is_under_way: bool,
+    /// Most inputs never need one, and a short input would notice setting it up.
     matcher: Option<Matcher>,
 }
 
 #[derive(Clone, Debug, Default)]
 struct Matcher {
-    candidates: History,
-    /// `matched[n]` marks the last byte of each spelling of the first `n + 1` characters.
-    matched: [History; RESERVED_NAME.len()],
-    /// No later entry of `matched` has a recent mark.
-    steps_under_way: usize,
+    /// `head[n]` marks the last byte of each spelling of the first `n + 1` characters.
+    head: [History; SPLIT + 1],
+    /// The same from the `p` on, for every `p` in the input.
+    tail: [History; RESERVED_NAME.len() - SPLIT],
+    /// The union of `head`, and of all but its first three.
+    any_step: History,
+    later_step: History,
+    head_to_tail: Carry,
     past_name: Carry,
-    zeros: History,
     high_digits: History,
     high_bits: [History; 3],
 }
 
 impl ReservedCarries {
-    /// Marks the colon after each reserved name.
+    /// Marks the last byte of each `$` that begins a string.
     #[inline(always)]
-    pub(super) fn find<W: Word>(
-        &mut self,
-        bytes: &Bytes<W>,
-        strings: &Strings<W>,
-        name_ends: W,
-    ) -> W {
-        let first_bytes = self.opening.after(strings.opening, bytes.len);
-        let candidates = first_bytes & (bytes.are(RESERVED_NAME[0]) | bytes.are(b'\\'));
-        if !candidates.any() && self.matcher.is_none() {
+    pub(super) fn dollars<W: Word>(&mut self, bytes: &Bytes<W>, strings: &Strings<W>) -> W {
+        let opening = self.opening.push(strings.opening);
+        opening.by(1) & bytes.are(b'$') | opening.by(ESCAPE) & strings.escapes.dollar
+    }
+
+    /// Whether a candidate of an earlier word reaches into the next.
+    #[inline(always)]
+    pub(super) fn is_under_way(&self) -> bool {
+        self.is_under_way
+    }
+
+    /// Marks what follows each string that spells the reserved name, whitespace aside.
+    #[inline(always)]
+    pub(super) fn find<W: Word>(&mut self, bytes: &Bytes<W>, short_code_end: W, dollars: W) -> W {
+        if !(dollars.any() | self.is_under_way) {
             return W::zero();
         }
         let matcher = self.matcher.get_or_insert_default();
-        let after_name = matcher.advance(bytes, strings.escapes.code_end, candidates);
-        let past_name = &mut matcher.past_name;
-        let next = past_name.next(after_name & name_ends, bytes.whitespace(), bytes.len);
-        if matcher.is_idle() {
-            self.matcher = None;
+        let closing = matcher.advance(bytes, short_code_end, dollars);
+        let mut next = W::zero();
+        if closing.any() | matcher.past_name.is_pending() {
+            next = matcher.past_name.next(closing, bytes.whitespace());
         }
-        next & bytes.are(b':')
+        self.is_under_way = matcher.any_step.within(ESCAPE as usize)
+            | matcher.head_to_tail.is_pending()
+            | matcher.past_name.is_pending();
+        next
     }
 }
 
 impl Matcher {
+    /// Marks the quote after each complete spelling.
     #[inline(always)]
-    fn is_idle(&self) -> bool {
-        self.steps_under_way == 0
-            && !self.candidates.within(ESCAPE as usize - 1)
-            && !self.past_name.is_pending()
-    }
-
-    /// Marks the byte after each complete spelling.
-    #[inline(always)]
-    fn advance<W: Word>(&mut self, bytes: &Bytes<W>, code_end: W, candidates: W) -> W {
-        let len = bytes.len;
-        let (escapes, text) = self.unescape(bytes, code_end);
-        let (mut highs, mut lows) = ([W::zero(); 8], [W::zero(); 16]);
-        macro_rules! tabulate {
-            ($($nibble:literal)*) => {$(
-                lows[$nibble] = text.low($nibble);
-                lows[$nibble + 8] = text.low($nibble + 8);
-                highs[$nibble] = text.high($nibble << 4);
-            )*};
+    fn advance<W: Word>(&mut self, bytes: &Bytes<W>, short_code_end: W, dollars: W) -> W {
+        let (escapes, text) = self.unescape(bytes, short_code_end);
+        macro_rules! step {
+            ($trail:ident, $history:expr, $index:expr) => {{
+                let here = text.are(RESERVED_NAME[$index]);
+                let matched = ($trail.by(1) | $trail.by(ESCAPE) & escapes) & here;
+                $trail = $history.push(matched);
+                matched
+            }};
         }
-        tabulate!(0 1 2 3 4 5 6 7);
-
-        let mut after_plain = candidates;
-        let mut after_escape = self.candidates.push(candidates, len).by(ESCAPE - 1);
-        let carried = core::mem::take(&mut self.steps_under_way);
-        for (step, (&character, history)) in RESERVED_NAME.iter().zip(&mut self.matched).enumerate()
-        {
-            let here = highs[usize::from(character >> 4 & 7)] & lows[usize::from(character & 15)];
-            let matched = after_plain & here | after_escape & (escapes & here);
-            if step >= carried && !matched.any() {
-                return W::zero();
-            }
-            let trail = history.push(matched, len);
-            (after_plain, after_escape) = (trail.by(1), trail.by(ESCAPE));
-            if history.within(ESCAPE as usize) {
-                self.steps_under_way = step + 1;
-            }
+        let mut head = self.head[0].push(dollars);
+        let early_steps = dollars | step!(head, self.head[1], 1) | step!(head, self.head[2], 2);
+        let is_carried = self.later_step.within(ESCAPE as usize) | self.head_to_tail.is_pending();
+        if !((head.by(1) | head.by(ESCAPE)).any() | is_carried) {
+            // `$ref`, `$id` and `$schema` end here.
+            self.any_step.push(early_steps);
+            return W::zero();
         }
-        after_plain
+
+        let splits = text.are(RESERVED_NAME[SPLIT]);
+        let mut tail = self.tail[0].push(splits);
+        let mut later_steps = W::zero();
+        macro_rules! steps {
+            ($($head:literal $tail:literal,)* then $($rest:literal)*) => {
+                $(later_steps = later_steps | step!(head, self.head[$head], $head);
+                step!(tail, self.tail[$tail], SPLIT + $tail);)*
+                $(step!(tail, self.tail[$rest], SPLIT + $rest);)*
+            };
+        }
+        steps!(3 1, 4 2, 5 3, 6 4, 7 5, 8 6, 9 7, 10 8, 11 9, 12 10, 13 11, then 12 13 14 15 16);
+        self.later_step.push(later_steps);
+        self.any_step.push(early_steps | later_steps);
+
+        let quotes = bytes.are(b'"');
+        let stops = self
+            .head_to_tail
+            .next(head.word, !(splits | quotes | tail.by(1)));
+        stops & quotes & tail.by(1)
     }
 
     /// Marks the last byte of each escape from `\u0000` to `\u007f`, and puts its character there.
     #[inline(always)]
-    fn unescape<W: Word>(&mut self, bytes: &Bytes<W>, code_end: W) -> (W, Bytes<W>) {
-        let Bytes { planes, len } = *bytes;
-        let [one, two, four, eight, ..] = planes;
-        let zeros = self.zeros.push(bytes.are(b'0'), len);
-        let after_high_digit = self.high_digits.after(bytes.high(b'0') & !eight, len);
+    fn unescape<W: Word>(&mut self, bytes: &Bytes<W>, short_code_end: W) -> (W, Bytes<W>) {
+        let [one, two, four, eight, ..] = bytes.planes;
+        let after_high_digit = self.high_digits.after(bytes.high(b'0') & !eight);
         let letters = bytes.hex_letters();
-        let prefixed = code_end & zeros.by(3) & zeros.by(2) & after_high_digit;
-        let escapes = prefixed & (bytes.digits() | letters);
+        let escapes = short_code_end & after_high_digit & (bytes.digits() | letters);
 
         // A letter's value is its low nibble plus nine.
         let character = [
@@ -116,9 +129,9 @@ impl Matcher {
             two ^ letters & one,
             four ^ letters & one & two,
             eight | letters,
-            self.high_bits[0].after(one, len),
-            self.high_bits[1].after(two, len),
-            self.high_bits[2].after(four, len),
+            self.high_bits[0].after(one),
+            self.high_bits[1].after(two),
+            self.high_bits[2].after(four),
             W::zero(),
         ];
         let mut text = *bytes;

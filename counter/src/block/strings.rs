@@ -8,6 +8,8 @@ use super::word::{Word, low_halves};
 pub(super) struct StringCarries {
     escaping: History,
     unicode: History,
+    zeros: History,
+    twos: History,
     quotes: Parity,
 }
 
@@ -28,8 +30,10 @@ pub(super) struct Escapes<W> {
     pub(super) escaped: W,
     /// The four bytes after `\u`.
     pub(super) code: W,
-    /// The last of those four.
-    pub(super) code_end: W,
+    /// The last of those four, where the first two are `00`.
+    pub(super) short_code_end: W,
+    /// The last byte of `\u0024`.
+    pub(super) dollar: W,
 }
 
 impl StringCarries {
@@ -37,7 +41,7 @@ impl StringCarries {
     pub(super) fn find<W: Word>(&mut self, bytes: &Bytes<W>) -> Strings<W> {
         let escapes = self.escapes(bytes);
         let quotes = bytes.are(b'"') & !escapes.escaped;
-        let open = self.quotes.between(quotes, bytes.len);
+        let open = self.quotes.between(quotes);
         Strings {
             opening: quotes & open,
             closing: quotes & !open,
@@ -50,28 +54,31 @@ impl StringCarries {
     /// Reads every backslash as if it were in a string: one that is not is a hazard anyway.
     #[inline(always)]
     fn escapes<W: Word>(&mut self, bytes: &Bytes<W>) -> Escapes<W> {
-        let len = bytes.len;
         let backslashes = bytes.are(b'\\');
         if !(backslashes.any() | self.escaping.within(1) | self.unicode.within(4)) {
             return Escapes {
                 escaped: W::zero(),
                 code: W::zero(),
-                code_end: W::zero(),
+                short_code_end: W::zero(),
+                dollar: W::zero(),
             };
         }
         // Every other backslash of a run escapes. The addition clears the runs that start on an
         // even byte, which tells the two kinds apart.
         let runs = backslashes & !W::first_if(self.escaping.within(1));
         let even = low_halves::<W>(1);
-        let even_starts = runs & even & !History::default().after(runs, len);
-        let odd_runs = Carry::default().add(even_starts, runs, len);
-        let escaped = self.escaping.after(runs & (odd_runs ^ even), len);
+        let even_starts = runs & even & !History::default().after(runs);
+        let odd_runs = Carry::default().add(even_starts, runs);
+        let escaped = self.escaping.after(runs & (odd_runs ^ even));
 
-        let unicode = self.unicode.push(escaped & bytes.are(b'u'), len);
+        let unicode = self.unicode.push(escaped & bytes.are(b'u'));
+        let zeros = self.zeros.push(bytes.are(b'0'));
+        let short_code_end = unicode.by(4) & zeros.by(3) & zeros.by(2);
         Escapes {
             escaped,
             code: unicode.by(1) | unicode.by(2) | unicode.by(3) | unicode.by(4),
-            code_end: unicode.by(4),
+            short_code_end,
+            dollar: short_code_end & self.twos.after(bytes.are(b'2')) & bytes.are(b'4'),
         }
     }
 }

@@ -5,10 +5,13 @@ use core::ops::{BitAnd, BitOr, BitXor, Not};
 /// The bytes that one lane stands for.
 pub(crate) const LANE: usize = 64;
 
+/// The most bytes that any word stands for.
+pub(super) const WIDEST: usize = 512;
+
 /// One bit for each of [`Word::BYTES`] consecutive input bytes, in 64-bit lanes. The earliest byte
 /// is the lowest bit of the first lane.
 ///
-/// Everything generic over a word is `#[inline(always)]` and free of closures, so that it is
+/// Everything generic over a word is `#[inline(always)]`, closures included, so that it is
 /// compiled inside the back end's `#[target_feature]` function.
 pub(crate) trait Word:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self> + Not<Output = Self>
@@ -21,12 +24,6 @@ pub(crate) trait Word:
 
     /// Transposes exactly [`Word::BYTES`] bytes: word `n` holds bit `n` of each.
     fn planes(bytes: &[u8]) -> [Self; 8];
-
-    /// The same for one lane, which is how the end of a chunk is read.
-    #[inline(always)]
-    fn lane_planes(bytes: &[u8; LANE]) -> [u64; 8] {
-        u64::planes(bytes)
-    }
 
     fn splat(lane: u64) -> Self;
     fn from_lanes(lanes: Self::Lanes) -> Self;
@@ -74,12 +71,29 @@ pub(crate) trait Word:
     /// The bits of the first `len` bytes.
     #[inline(always)]
     fn below(len: usize) -> Self {
-        let mut lanes = Self::zero().lanes();
-        for (index, lane) in lanes.as_mut().iter_mut().enumerate() {
-            let bits = len.saturating_sub(index * LANE);
-            *lane = if bits < LANE { (1 << bits) - 1 } else { !0 };
+        let whole_lanes = (1 << (len / LANE)) - 1;
+        let part = Self::splat((1 << (len % LANE)) - 1);
+        Self::fill_lanes(whole_lanes) | part & Self::fill_lanes(whole_lanes + 1)
+    }
+
+    /// Byte `n` is the low byte of lane `n`.
+    #[inline(always)]
+    fn low_bytes(self) -> u64 {
+        let mut bytes = 0;
+        for (index, lane) in self.lanes().as_ref().iter().enumerate() {
+            bytes |= (lane & 0xFF) << (8 * index);
         }
-        Self::from_lanes(lanes)
+        bytes
+    }
+
+    /// Byte `n` is the number of marks in lane `n`.
+    #[inline(always)]
+    fn lane_counts(self) -> u64 {
+        let mut counts = 0;
+        for (index, lane) in self.lanes().as_ref().iter().enumerate() {
+            counts |= u64::from(lane.count_ones()) << (8 * index);
+        }
+        counts
     }
 
     #[inline(always)]
@@ -89,6 +103,14 @@ pub(crate) trait Word:
             count += u64::from(lane.count_ones());
         }
         count
+    }
+
+    /// Runs `step` in a function of its own with the back end's CPU features. Inlined, a step that
+    /// most words skip would take registers from those that every word needs. So would any word
+    /// that is used after the call, which is why a step does all that is left to do for its word.
+    #[inline(never)]
+    fn out_of_line<T>(step: impl FnOnce() -> T) -> T {
+        step()
     }
 }
 

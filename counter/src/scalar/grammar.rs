@@ -2,8 +2,8 @@
 //! of JSON documents in UTF-8.
 
 use super::is_whitespace;
+use super::nesting::Nesting;
 use crate::HazardKind::{self, NotJson};
-use crate::nesting::Nesting;
 
 #[derive(Clone, Debug)]
 pub(super) struct Grammar {

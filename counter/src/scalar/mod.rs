@@ -1,6 +1,7 @@
 //! The counting rule, a byte at a time. Every other back end has to agree with this one.
 
 mod grammar;
+mod nesting;
 mod tokens;
 
 use crate::{Dialect, Hazard, Limit, Limits, Tally};

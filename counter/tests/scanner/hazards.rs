@@ -91,6 +91,9 @@ fn a_near_miss_is_not_the_reserved_name() {
         format!(r"\n0024{headless}"),
         NAME.replace("n:", r"\n:"),
         NAME.replace("::R", "::private::R"),
+        NAME.replace("::p", "::pp"),
+        NAME.replace("::p", "::pr-p"),
+        NAME.replace("::R", "::RawValueprivate::R"),
     ];
     for name in names {
         assert_counts(&[(&format!(r#"{{"{name}":0}}"#), 2)]);

@@ -23,9 +23,19 @@ fn backends() -> impl Iterator<Item = Backend> {
 }
 
 fn scan<'a>(backend: Backend, limits: Limits, chunks: impl IntoIterator<Item = &'a [u8]>) -> Seen {
+    let chunks: Vec<_> = chunks.into_iter().collect();
     let mut counter = Counter::with_backend(limits, backend).unwrap();
-    let refusal = chunks.into_iter().find_map(|c| counter.feed(c).err());
+    let refusal = chunks.iter().find_map(|chunk| counter.feed(chunk).err());
     let tally = counter.tally();
+    if let [whole] = chunks[..]
+        && backend == Backend::best()
+    {
+        assert_eq!(
+            limits.check(whole),
+            refusal.map_or(Ok(tally), Err),
+            "in one call"
+        );
+    }
     assert!(refusal.is_none_or(|refusal| refusal.tally() == tally));
     Seen {
         values: tally.values,

@@ -4,6 +4,7 @@
 //! fault is of no consequence.
 
 mod scalars;
+mod stack;
 mod structure;
 mod text;
 
@@ -34,7 +35,7 @@ impl Validator {
         let mut space = bytes.whitespace();
         if offset < 3 {
             let first = W::first_if(offset == 0) & bytes.are(0xEF);
-            let mark = self.byte_order_mark.push(first, bytes.len);
+            let mark = self.byte_order_mark.push(first);
             faults = faults | mark.by(1) & !bytes.are(0xBB) | mark.by(2) & !bytes.are(0xBF);
             space = space | first | mark.by(1) | mark.by(2);
         }

@@ -24,7 +24,7 @@ impl ScalarCarries {
     /// Marks the faults, and the byte after each run.
     #[inline(always)]
     pub(super) fn faults<W: Word>(&mut self, bytes: &Bytes<W>, unquoted: W) -> (W, W) {
-        let after_unquoted = self.unquoted.after(unquoted, bytes.len);
+        let after_unquoted = self.unquoted.after(unquoted);
         let starts = unquoted & !after_unquoted;
         let literals = starts & (bytes.are(b't') | bytes.are(b'f') | bytes.are(b'n'));
         let mut faults = self.bad_numbers(bytes, starts & !literals, unquoted);
@@ -36,9 +36,9 @@ impl ScalarCarries {
 
     #[inline(always)]
     fn bad_literals<W: Word>(&mut self, bytes: &Bytes<W>, starts: W, unquoted: W) -> W {
-        let t = self.trues.push(starts & bytes.are(b't'), bytes.len);
-        let f = self.falses.push(starts & bytes.are(b'f'), bytes.len);
-        let n = self.nulls.push(starts & bytes.are(b'n'), bytes.len);
+        let t = self.trues.push(starts & bytes.are(b't'));
+        let f = self.falses.push(starts & bytes.are(b'f'));
+        let n = self.nulls.push(starts & bytes.are(b'n'));
         f.by(1) & !bytes.are(b'a')
             | (t.by(3) | f.by(4)) & !bytes.are(b'e')
             | (f.by(2) | n.by(2) | n.by(3)) & !bytes.are(b'l')
@@ -51,21 +51,20 @@ impl ScalarCarries {
     /// Walks every number of the word through its parts at once.
     #[inline(always)]
     fn bad_numbers<W: Word>(&mut self, bytes: &Bytes<W>, starts: W, unquoted: W) -> W {
-        let len = bytes.len;
         let (digits, minus, points) = (bytes.digits(), bytes.are(b'-'), bytes.are(b'.'));
         let (es, signs) = (bytes.are_either_case(b'e'), bytes.are(b'+') | minus);
 
-        let integer = starts & !minus | self.minus.after(starts & minus, len);
-        let after_leading_zero = self.leading_zero.after(integer & bytes.are(b'0'), len);
-        let past_integer = self.integer_digits.skip(integer, digits, len);
+        let integer = starts & !minus | self.minus.after(starts & minus);
+        let after_leading_zero = self.leading_zero.after(integer & bytes.are(b'0'));
+        let past_integer = self.integer_digits.skip(integer, digits);
 
-        let fraction = self.point.after(past_integer & points, len);
-        let past_fraction = self.fraction_digits.skip(fraction, digits, len);
+        let fraction = self.point.after(past_integer & points);
+        let past_fraction = self.fraction_digits.skip(fraction, digits);
         let past_mantissa = past_integer & !points | past_fraction;
 
-        let after_e = self.exponent.after(past_mantissa & es, len);
-        let exponent = after_e & !signs | self.sign.after(after_e & signs, len);
-        let past_number = past_mantissa & !es | self.exponent_digits.skip(exponent, digits, len);
+        let after_e = self.exponent.after(past_mantissa & es);
+        let exponent = after_e & !signs | self.sign.after(after_e & signs);
+        let past_number = past_mantissa & !es | self.exponent_digits.skip(exponent, digits);
 
         (integer | fraction | exponent) & !digits
             | after_leading_zero & digits

@@ -29,12 +29,11 @@ impl TextCarries {
 
     #[inline(always)]
     fn bad_utf8<W: Word>(&mut self, bytes: &Bytes<W>) -> W {
-        let Bytes { planes, len } = *bytes;
-        let [b0, b1, b2, b3, b4, b5, b6, b7] = planes;
+        let [b0, b1, b2, b3, b4, b5, b6, b7] = bytes.planes;
         let two_or_more = b7 & b6;
-        let second = self.leads[0].after(two_or_more, len);
-        let three_or_more = self.leads[1].push(two_or_more & b5, len);
-        let four = self.leads[2].push(two_or_more & b5 & b4, len);
+        let second = self.leads[0].after(two_or_more);
+        let three_or_more = self.leads[1].push(two_or_more & b5);
+        let four = self.leads[2].push(two_or_more & b5 & b4);
         let misplaced = (second | three_or_more.by(2) | four.by(3)) ^ b7 & !b6;
 
         let past_f4 = bytes.high(0xF0) & (b3 | b2 & (b1 | b0));
@@ -42,14 +41,8 @@ impl TextCarries {
 
         // The range splits at 0xA0 after a three-byte lead, and at 0x90 after a four-byte one.
         let upper = b5 | b4 & four.by(1);
-        let overlong = self
-            .upper_only
-            .after(bytes.are(0xE0) | bytes.are(0xF0), len)
-            & !upper;
-        let no_character = self
-            .lower_only
-            .after(bytes.are(0xED) | bytes.are(0xF4), len)
-            & upper;
+        let overlong = self.upper_only.after(bytes.are(0xE0) | bytes.are(0xF0)) & !upper;
+        let no_character = self.lower_only.after(bytes.are(0xED) | bytes.are(0xF4)) & upper;
         misplaced | never_valid | overlong | no_character
     }
 }

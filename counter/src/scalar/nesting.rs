@@ -1,37 +1,33 @@
 //! The lenient dialect's fixed stack of open arrays and objects.
 
 use crate::HazardKind;
-
-const LEVELS: usize = 1024;
+use crate::hazard::STACK_LEVELS;
 
 /// One bit per open container, set for an object.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Nesting {
-    objects: [u64; LEVELS / 64],
+#[derive(Clone, Debug)]
+pub(super) struct Nesting {
+    objects: [u64; STACK_LEVELS / 64],
     depth: usize,
 }
 
 impl Nesting {
-    pub(crate) const EMPTY: Self = Self {
-        objects: [0; LEVELS / 64],
+    pub(super) const EMPTY: Self = Self {
+        objects: [0; STACK_LEVELS / 64],
         depth: 0,
     };
 
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.depth == 0
     }
 
     /// Whether the innermost open container is an object.
-    #[inline]
-    pub(crate) fn in_object(&self) -> bool {
+    pub(super) fn in_object(&self) -> bool {
         let level = self.depth.wrapping_sub(1);
         let word = self.objects.get(level / 64);
         word.is_some_and(|word| word >> (level % 64) & 1 == 1)
     }
 
-    #[inline]
-    pub(crate) fn open(&mut self, is_object: bool) -> Result<(), HazardKind> {
+    pub(super) fn open(&mut self, is_object: bool) -> Result<(), HazardKind> {
         let word = self.objects.get_mut(self.depth / 64);
         let word = word.ok_or(HazardKind::TooDeep)?;
         let bit = self.depth % 64;
@@ -40,8 +36,7 @@ impl Nesting {
         Ok(())
     }
 
-    #[inline]
-    pub(crate) fn close(&mut self, is_object: bool) -> Result<(), HazardKind> {
+    pub(super) fn close(&mut self, is_object: bool) -> Result<(), HazardKind> {
         if self.is_empty() || self.in_object() != is_object {
             return Err(HazardKind::NotJson);
         }

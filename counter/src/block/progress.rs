@@ -1,0 +1,135 @@
+//! The loop over words: adds each one's marks to the totals, and finds the byte that passes a limit.
+
+use super::bytes::Bytes;
+use super::depth;
+use super::marks::{Marker, Marks};
+use super::word::{LANE, Word};
+use crate::{Dialect, Limit, Limits, Tally};
+
+/// How far a scan has come, at the end of a word.
+#[derive(Clone, Debug)]
+pub(crate) struct Progress {
+    pub(super) tally: Tally,
+    depth: u64,
+    marker: Marker,
+}
+
+impl Progress {
+    #[inline]
+    pub(super) fn new(dialect: Dialect) -> Self {
+        Self {
+            tally: Tally::default(),
+            depth: 0,
+            marker: Marker::new(dialect),
+        }
+    }
+
+    /// Counts the first `len` bytes of each word. Only a scan's last word may be short of whole.
+    #[inline(always)]
+    pub(crate) fn scan<W: Word>(
+        &mut self,
+        words: &[u8],
+        len: usize,
+        limits: &Limits,
+    ) -> Result<(), Limit> {
+        let input = W::below(len);
+        for word in words.chunks_exact(W::BYTES) {
+            let bytes = Bytes {
+                planes: W::planes(word),
+            };
+            if self.tally.hazard.is_some() {
+                self.add(Marks::past_hazard(&bytes).within(input), len, limits)?;
+                continue;
+            }
+            let reading = self.marker.read(bytes);
+            if !self.marker.may_have_hazard(&reading, input) {
+                self.add(reading.marks().within(input), len, limits)?;
+                continue;
+            }
+            let this = &mut *self;
+            W::out_of_line(
+                #[inline(always)]
+                move || {
+                    let marks = this.marker.inspect(&reading, input, &mut this.tally);
+                    this.add(marks.within(input), len, limits)
+                },
+            )?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add<W: Word>(&mut self, marks: Marks<W>, len: usize, limits: &Limits) -> Result<(), Limit> {
+        let values = self.tally.values + marks.values.count();
+        let depth = match limits.max_depth() {
+            Limits::UNLIMITED => Some(0),
+            // No word follows a short one, so only the limit matters.
+            max if len < W::BYTES && self.depth + marks.openers.count() <= max => Some(0),
+            max => depth::clear_of_bounds(self.depth, marks.openers, marks.closers, max),
+        };
+        match depth {
+            Some(depth) if values <= limits.max_values() => self.advance(values, depth, len),
+            _ => self.add_near_a_bound(marks, len, limits)?,
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_near_a_bound<W: Word>(
+        &mut self,
+        marks: Marks<W>,
+        len: usize,
+        limits: &Limits,
+    ) -> Result<(), Limit> {
+        W::out_of_line(
+            #[inline(always)]
+            move || {
+                let values = self.tally.values + marks.values.count();
+                match depth::after(self.depth, marks.openers, marks.closers, limits.max_depth()) {
+                    Some(depth) if values <= limits.max_values() => {
+                        self.advance(values, depth, len)
+                    }
+                    _ => {
+                        let lanes = [
+                            marks.values.lanes(),
+                            marks.openers.lanes(),
+                            marks.closers.lanes(),
+                        ];
+                        self.add_each_byte(lanes.each_ref().map(AsRef::as_ref), len, limits)?;
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn advance(&mut self, values: u64, depth: u64, len: usize) {
+        self.tally.values = values;
+        self.tally.bytes += len as u64;
+        self.depth = depth;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn add_each_byte(
+        &mut self,
+        marks: [&[u64]; 3],
+        len: usize,
+        limits: &Limits,
+    ) -> Result<(), Limit> {
+        let Self { tally, depth, .. } = self;
+        for byte in 0..len {
+            let [values, up, down] = marks.map(|lanes| lanes[byte / LANE] >> (byte % LANE) & 1);
+            tally.values += values;
+            tally.bytes += 1;
+            *depth = (*depth + up).saturating_sub(down);
+            if let Err(limit) = limits.admit(tally.values, *depth) {
+                // A hazard later in this word has not been reached.
+                tally.hazard = tally.hazard.filter(|hazard| hazard.offset < tally.bytes);
+                return Err(limit);
+            }
+        }
+        Ok(())
+    }
+}
