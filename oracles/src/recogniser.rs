@@ -70,6 +70,9 @@ impl Reader<'_> {
     fn documents(&mut self) -> Option<()> {
         if self.peek() == Some(0xEF) {
             self.word("\u{feff}")?;
+            // A mark belongs to a document: alone, it is only the start of one.
+            self.whitespace();
+            self.peek()?;
         }
         self.whitespace();
         while self.peek().is_some() {

@@ -48,6 +48,10 @@ impl Reading {
                 reading.descend(offset);
             }
         }
+        // A byte-order mark, whole or not, pays for the first value.
+        if dialect == Dialect::Lenient && input.first() == Some(&0xEF) {
+            reading.values.splice(..reading.values.len().min(1), [0]);
+        }
         reading
     }
 

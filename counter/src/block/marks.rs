@@ -115,6 +115,20 @@ impl Marker {
         input: W,
         tally: &mut Tally,
     ) -> Marks<W> {
+        let mut marks = self.find_hazard(reading, input, tally);
+        if let Some(validator) = &mut self.validator {
+            marks.values = validator.charge_mark(&reading.bytes, marks.values, tally.bytes);
+        }
+        marks
+    }
+
+    #[inline(always)]
+    fn find_hazard<W: Word>(
+        &mut self,
+        reading: &Reading<W>,
+        input: W,
+        tally: &mut Tally,
+    ) -> Marks<W> {
         let Reading {
             bytes,
             strings,

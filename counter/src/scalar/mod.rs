@@ -4,7 +4,7 @@ mod grammar;
 mod nesting;
 mod tokens;
 
-use crate::{Dialect, Hazard, Limit, Limits, Tally};
+use crate::{Dialect, Hazard, HazardKind, Limit, Limits, Tally};
 use grammar::Grammar;
 use tokens::{Event, Tokens};
 
@@ -13,6 +13,7 @@ pub(crate) struct Scanner {
     tokens: Tokens,
     grammar: Grammar,
     depth: u64,
+    first_value_is_paid: bool,
 }
 
 impl Scanner {
@@ -20,6 +21,7 @@ impl Scanner {
         tokens: Tokens::START,
         grammar: Grammar::START,
         depth: 0,
+        first_value_is_paid: false,
     };
 
     /// Counts `bytes` into `tally`, up to the first byte that passes the value or depth limit.
@@ -30,32 +32,36 @@ impl Scanner {
         tally: &mut Tally,
     ) -> Result<(), Limit> {
         for &byte in bytes {
-            self.count(byte, limits.dialect(), tally);
+            let Event { counts, nests } = self.event(byte, limits.dialect(), tally);
+            self.depth = self.depth.saturating_add_signed(nests);
+            // Gson reads a byte-order mark that is cut short as a word. So the first value is
+            // charged at the mark, as a member is at its name, and a document counts the same.
+            if tally.bytes == 0 && byte == 0xEF && limits.dialect() == Dialect::Lenient {
+                (tally.values, self.first_value_is_paid) = (1, true);
+            } else if counts && !core::mem::take(&mut self.first_value_is_paid) {
+                tally.values += 1;
+            }
             tally.bytes += 1;
             limits.admit(tally.values, self.depth)?;
         }
         Ok(())
     }
 
-    fn count(&mut self, byte: u8, dialect: Dialect, tally: &mut Tally) {
+    fn event(&mut self, byte: u8, dialect: Dialect, tally: &mut Tally) -> Event {
         if tally.hazard.is_none() {
+            let offset = tally.bytes;
             match self.read(byte, dialect) {
-                Ok(Event { counts, nests }) => {
-                    tally.values += u64::from(counts);
-                    self.depth = self.depth.saturating_add_signed(nests);
-                    return;
-                }
-                Err(kind) => {
-                    let offset = tally.bytes;
-                    tally.hazard = Some(Hazard { kind, offset });
-                }
+                Ok(event) => return event,
+                Err(kind) => tally.hazard = Some(Hazard { kind, offset }),
             }
         }
-        tally.values += 1;
-        self.depth += u64::from(matches!(byte, b'[' | b'{' | b'\\'));
+        Event {
+            counts: true,
+            nests: matches!(byte, b'[' | b'{' | b'\\').into(),
+        }
     }
 
-    fn read(&mut self, byte: u8, dialect: Dialect) -> Result<Event, crate::HazardKind> {
+    fn read(&mut self, byte: u8, dialect: Dialect) -> Result<Event, HazardKind> {
         let event = self.tokens.read(byte)?;
         if dialect == Dialect::Lenient {
             self.grammar.read(byte)?;

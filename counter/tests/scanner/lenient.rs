@@ -156,6 +156,20 @@ fn only_one_whole_leading_byte_order_mark_is_skipped() {
     assert_eq!(hazard(b"\xef\xbb\xbf\xef\xbb\xbf"), Some((NotJson, 3)));
 }
 
+/// Gson builds a value from a mark that is cut short.
+#[test]
+fn the_first_value_is_charged_at_a_byte_order_mark() {
+    let values = |input: &[u8]| seen(LENIENT, input).values;
+    assert_eq!((values(b"\xef"), values(b"\xef\xbb")), (1, 1));
+    for indent in [0, 700] {
+        for (rest, expected) in [("[0]", 2), ("0 0", 2), ("NaN", 3), ("", 1)] {
+            let input = format!("\u{feff}{}{rest}", " ".repeat(indent));
+            assert_eq!(values(input.as_bytes()), expected, "{input}");
+        }
+    }
+    assert_eq!(seen(Limits::NONE, "\u{feff}").values, 0);
+}
+
 #[test]
 fn the_stack_holds_1024_levels() {
     let (open, close) = (r#"[{"a":[["#.repeat(256), "]]}]".repeat(256));

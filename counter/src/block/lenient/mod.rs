@@ -9,13 +9,13 @@ mod structure;
 mod text;
 
 use super::bytes::Bytes;
-use super::carry::History;
+use super::carry::{Carry, History};
 use super::strings::Strings;
 use super::word::Word;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Validator {
-    byte_order_mark: History,
+    past_byte_order_mark: Carry,
     text: text::TextCarries,
     scalars: scalars::ScalarCarries,
     structure: structure::StructureCarries,
@@ -33,9 +33,9 @@ impl Validator {
     ) -> (W, W) {
         let mut faults = self.text.faults(bytes, strings);
         let mut space = bytes.whitespace();
-        if offset < 3 {
-            let first = W::first_if(offset == 0) & bytes.are(0xEF);
-            let mark = self.byte_order_mark.push(first);
+        if offset == 0 {
+            let first = W::first_if(true) & bytes.are(0xEF);
+            let mark = History::default().push(first);
             faults = faults | mark.by(1) & !bytes.are(0xBB) | mark.by(2) & !bytes.are(0xBF);
             space = space | first | mark.by(1) | mark.by(2);
         }
@@ -44,5 +44,15 @@ impl Validator {
         let (bad_scalars, past_scalars) = self.scalars.faults(bytes, unquoted);
         let (misplaced, too_deep) = self.structure.faults(bytes, strings, past_scalars);
         (faults | bad_scalars | misplaced, too_deep)
+    }
+
+    /// Moves the first of `values` to the start of a byte-order mark, as `scalar` explains.
+    #[inline(always)]
+    pub(super) fn charge_mark<W: Word>(&mut self, bytes: &Bytes<W>, values: W, offset: u64) -> W {
+        if offset > 0 && !self.past_byte_order_mark.is_pending() {
+            return values;
+        }
+        let mark = W::first_if(offset == 0) & bytes.are(0xEF);
+        mark | values & !self.past_byte_order_mark.next(mark, !(values | mark))
     }
 }
