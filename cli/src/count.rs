@@ -40,7 +40,7 @@ pub struct Args {
     /// Scan on this back end, not on the fastest that this machine has
     #[arg(long, value_parser = backend())]
     backend: Option<Backend>,
-    /// Print a line of JSON for each file
+    /// Print a line of JSON for each file: `path`, `values`, `bytes`, `backend`, `hazard` (null or `{kind, offset}`) and `refused` (null or `{limit, max}`)
     #[arg(long)]
     json: bool,
 }

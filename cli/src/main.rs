@@ -4,6 +4,8 @@ mod arguments;
 mod check;
 mod count;
 mod harness;
+#[cfg(test)]
+mod manual;
 mod oracles;
 mod output;
 mod promote;

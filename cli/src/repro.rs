@@ -122,10 +122,16 @@ fn replay_artifact(out: &mut impl Write, args: &Args, artifact: &[u8]) -> Result
     };
     let mut inputs = Vec::from_iter(args.target.is_none().then(|| artifact.to_vec()));
     inputs.extend(targets.iter().flat_map(|target| target.inputs(artifact)));
-    let mut broken = None;
+    let (mut broken, mut notable) = (None, inputs.first().map_or(artifact, Vec::as_slice));
     for input in &inputs {
-        if let Some(violation) = panel.judge(input)?.violations.into_iter().next() {
-            broken = Some((input.clone(), violation));
+        let judgement = panel.judge(input)?;
+        broken = judgement
+            .violations
+            .first()
+            .map(|it| (input.clone(), it.clone()));
+        let failed = |it: &Outcome| matches!(it, Outcome::Crashed(_) | Outcome::TimedOut);
+        if broken.is_some() || judgement.outcomes.iter().any(failed) {
+            notable = input;
             break;
         }
     }
@@ -134,11 +140,10 @@ fn replay_artifact(out: &mut impl Write, args: &Args, artifact: &[u8]) -> Result
     let broken = broken.or_else(|| own_targets.find_map(|target| target.check(artifact).err()));
     writeln!(out, "artifact {}", shown(&args.path))?;
     let Some((input, violation)) = broken else {
-        let input = inputs.first().map_or(artifact, Vec::as_slice);
         return explain(
             out,
             &mut panel,
-            input,
+            notable,
             None,
             harness.dialect.unwrap_or_default(),
         );

@@ -3,6 +3,8 @@
 With an argument it has that fault, which the harness has to find.
 """
 
+from __future__ import annotations
+
 import json
 import re
 import sys
@@ -12,7 +14,7 @@ FAULT = sys.argv[1] if len(sys.argv) > 1 else None
 STRING = rb'"[^"]*"?' if FAULT == "ignores-escapes" else rb'"(?:[^"\\]|\\.?)*"?'
 INTEGER = rb"[0-9]+" if FAULT == "joins-zeros" else rb"(?:0|[1-9][0-9]*)"
 NUMBER = rb"-?" + INTEGER + rb"(?:\.[0-9]*)?(?:[eE][+-]?[0-9]*)?|-"
-TOKEN = re.compile(STRING + rb"|" + NUMBER + rb"|[^ \t\r\n]", re.DOTALL)
+TOKEN = re.compile(STRING + rb"|" + NUMBER + rb'|\\["\\]|[^ \t\r\n]', re.DOTALL)
 BROKEN_ESCAPE = re.compile(rb'"(?:[^"\\]|\\[^u]|\\u[^"\\]{4})*\\u[^"\\]{0,3}["\\]')
 
 
@@ -27,7 +29,7 @@ def hazard_in(token: bytes, name_behind: bytes) -> int | None:
     """The offset in the token of the byte that completes a hazard."""
     if FAULT == "no-hazards":
         return None
-    if token == b"\\" or (token == b":" and is_reserved(name_behind)):
+    if token.startswith(b"\\") or (token == b":" and is_reserved(name_behind)):
         return 0
     broken = BROKEN_ESCAPE.match(token)
     ends = [broken.end() - 1] if broken else []

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use jsontally_oracles::{Finding, Judgement, Law, Outcome, Panel, Violation, excerpt, keep_input};
+use jsontally::Dialect;
+use jsontally_oracles::{
+    Finding, Judgement, Law, Outcome, Panel, Violation, excerpt, keep_input, laws, recognise,
+};
 
 use super::Args;
 use super::inputs::Input;
@@ -14,8 +17,9 @@ use crate::output;
 
 const KEPT_CRASHES_PER_ORACLE: usize = 10;
 
-/// A law, a dialect and an oracle. One fault breaks these on thousands of inputs.
-type Kind = (Law, &'static str, Option<String>);
+/// A law, a dialect, an oracle and the input's hazard. One fault breaks the same on thousands of
+/// inputs, so only one of each kind is shrunk.
+type Kind = (Law, &'static str, Option<String>, Option<&'static str>);
 
 pub struct Run<'a> {
     args: &'a Args,
@@ -49,6 +53,17 @@ impl<'a> Run<'a> {
     }
 
     pub fn judge(&mut self, batch: &[Input]) -> Result<()> {
+        self.judge_each(batch).inspect_err(|_| {
+            // There will be no summary to name what is already saved.
+            let findings = self.summary.findings.iter().map(|it| &it.command);
+            let crashes = self.summary.crashes.iter().map(|it| &it.command);
+            findings
+                .chain(crashes)
+                .for_each(|command| output::note("saved", command));
+        })
+    }
+
+    fn judge_each(&mut self, batch: &[Input]) -> Result<()> {
         let bytes: Vec<_> = batch.iter().map(|input| input.bytes.clone()).collect();
         self.panel.announce(&bytes)?;
         let mut shortest = BTreeMap::<Kind, (&Input, Violation)>::new();
@@ -60,6 +75,7 @@ impl<'a> Run<'a> {
                     violation.law,
                     violation.dialect.name(),
                     violation.oracle.clone(),
+                    hazard_in(&input.bytes),
                 );
                 let is_shorter = |(other, _): &(&Input, _)| input.bytes.len() < other.bytes.len();
                 if !self.explained.contains(&kind) && shortest.get(&kind).is_none_or(is_shorter) {
@@ -79,7 +95,7 @@ impl<'a> Run<'a> {
         let summary = &mut self.summary;
         summary.inputs += 1;
         summary.bytes += input.bytes.len() as u64;
-        summary.valid += u64::from(jsontally_oracles::recognise(&input.bytes).is_ok());
+        summary.valid += u64::from(recognise(&input.bytes).is_ok());
         summary.broken += u64::from(!judgement.violations.is_empty());
         summary.matrix.add(input, judgement, &self.oracles);
         for (outcome, oracle) in judgement.outcomes.iter().zip(&self.oracles) {
@@ -106,35 +122,41 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Shrinks and saves `input`, unless a finding of this run breaks the same law in the same way.
+    /// Shrinks and saves `input`, unless a finding of this run already shows the same.
     fn explain(&mut self, input: &Input, violation: &Violation) -> Result<()> {
-        for finding in &self.findings {
-            if self.panel.recheck(violation, &finding.input)?.is_some() {
-                return Ok(());
-            }
+        if self.is_shown(violation, &input.bytes)? {
+            return Ok(());
         }
         let finding = self.panel.shrink(violation, &input.bytes);
-        if self
-            .findings
-            .iter()
-            .all(|other| other.name() != finding.name())
-        {
-            let path = finding.save(&self.args.harness.findings)?;
-            self.summary.findings.push(Found {
-                name: finding.name(),
-                law: finding.violation.law.name(),
-                dialect: finding.violation.dialect.name(),
-                oracle: finding.violation.oracle.clone(),
-                detail: finding.violation.detail.clone(),
-                excerpt: excerpt(&finding.input),
-                bytes: finding.input.len(),
-                shrunk_from: input.name.clone(),
-                command: self.args.harness.repro_finding(&path, &finding),
-                path: path.to_string_lossy().into_owned(),
-            });
-            self.findings.push(finding);
+        if self.is_shown(violation, &finding.input)? {
+            return Ok(());
         }
+        let path = finding.save(&self.args.harness.findings)?;
+        self.summary.findings.push(Found {
+            name: finding.name(),
+            law: finding.violation.law.name(),
+            dialect: finding.violation.dialect.name(),
+            oracle: finding.violation.oracle.clone(),
+            detail: finding.violation.detail.clone(),
+            excerpt: excerpt(&finding.input),
+            bytes: finding.input.len(),
+            shrunk_from: input.name.clone(),
+            command: self.args.harness.repro_finding(&path, &finding),
+            path: path.to_string_lossy().into_owned(),
+        });
+        self.findings.push(finding);
         Ok(())
+    }
+
+    fn is_shown(&mut self, violation: &Violation, input: &[u8]) -> Result<bool> {
+        let hazard = hazard_in(input);
+        for finding in &self.findings {
+            let is_alike = hazard.is_none() || hazard == hazard_in(&finding.input);
+            if is_alike && self.panel.recheck(violation, &finding.input)?.is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn finish(mut self) -> Result<Summary> {
@@ -153,4 +175,10 @@ impl<'a> Run<'a> {
         }
         Ok(self.summary.concluded(self.started.elapsed()))
     }
+}
+
+fn hazard_in(input: &[u8]) -> Option<&'static str> {
+    // The violation at hand may be that the counter panics on this input.
+    let tally = std::panic::catch_unwind(|| laws::tally(input, Dialect::Strict)).ok()?;
+    tally.hazard.map(|hazard| hazard.kind.name())
 }

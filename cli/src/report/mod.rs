@@ -127,10 +127,14 @@ fn render(templates: &Environment, name: &str, source: &str, report: Value) -> R
         None if all.contains(&"PASS") => "PASS",
         None => "SKIP",
     };
+    let skips = match report.pointer("/checks/0/report/skipped") {
+        Some(Value::Array(oracles)) if report.get("ladder").is_none() => oracles.len(),
+        _ => all.iter().filter(|&&status| status == "SKIP").count(),
+    };
     let page = templates.render_named_str(
         name,
         source,
-        context! { status, ..Template::from_serialize(&report) },
+        context! { status, skips, ..Template::from_serialize(&report) },
     );
     page.context("the report lacks a field, or has one of the wrong type")
 }

@@ -1,9 +1,31 @@
 //! The command as a user runs it.
 
+mod check;
+mod children;
 mod count;
+mod findings;
+mod report;
+mod subject;
 
+use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output};
+
+/// Says that part of a test cannot run here, or fails where everything has to.
+fn skip(reason: &str) {
+    let required = std::env::var_os("JSONTALLY_REQUIRE_ALL").is_some_and(|value| value == "1");
+    assert!(!required, "{reason}");
+    // The test harness hides `eprintln!` from a test that passes.
+    writeln!(std::io::stderr(), "SKIP: {reason}").unwrap();
+}
+
+fn is_installed(program: &str) -> bool {
+    let runs = Command::new(program).arg("--version").output().is_ok();
+    if !runs {
+        skip(&format!("install {program}"));
+    }
+    runs
+}
 
 /// An empty folder to run the command in.
 struct Folder(tempfile::TempDir);

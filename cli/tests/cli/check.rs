@@ -1,0 +1,117 @@
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn names(list: &Value) -> Vec<&str> {
+    let items = list.as_array().unwrap().iter();
+    items.map(|it| it["name"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_seed_decides_the_run_and_a_pass_leaves_nothing_behind() {
+    let folder = Folder::new();
+    let oracles = |seed| {
+        let run = folder.run(&[
+            "check",
+            "--oracle=serde_json",
+            "--cases=200",
+            "--json",
+            "--seed",
+            seed,
+        ]);
+        let report = run.exits(0).json();
+        assert_eq!(
+            (&report["status"], &report["inputs"]),
+            (&json!("PASS"), &json!(200))
+        );
+        report["oracles"].clone()
+    };
+    assert_eq!(oracles("1"), oracles("1"));
+    assert_ne!(oracles("1"), oracles("2"));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn folders_are_walked_and_each_oracle_is_tallied() {
+    let folder = Folder::new();
+    folder
+        .write("in/valid", "[1]")
+        .write("in/deep/.cut", "[1,")
+        .write("in/deep/word", "x");
+    let report = folder
+        .run(&["check", "in", "--oracle=serde_json/visitor", "--json"])
+        .exits(0)
+        .json();
+    let tallies =
+        ["accepted", "rejected", "built_before_error"].map(|key| report["oracles"][0][key].clone());
+    assert_eq!(tallies, [1, 2, 1]);
+    assert_eq!(
+        (&report["inputs"], &report["valid"]),
+        (&json!(3), &json!(1))
+    );
+}
+
+#[test]
+fn a_file_that_is_too_large_or_missing_is_never_a_pass() {
+    let folder = Folder::new();
+    folder.write("four", "[10]").write("five", "[100]");
+    let check = ["check", "--oracle=jiter", "--max-file-bytes=4"];
+    let run = |paths: &[&str]| folder.run(&[&check, paths].concat());
+    run(&["four"]).exits(0);
+    run(&["five", "missing", "four"])
+        .exits(2)
+        .notes("raise --max-file-bytes")
+        .notes("cannot read missing")
+        .prints("ERROR 0 of 1 inputs");
+    std::fs::create_dir(folder.path().join("empty")).unwrap();
+    run(&["empty"]).exits(2).notes("there is no file in empty");
+}
+
+#[test]
+fn a_dialect_narrows_the_oracles() {
+    let folder = Folder::new();
+    let check = ["check", "--oracle=jiter", "--cases=100", "--json"];
+    let has_lenient = |more: &[&str]| {
+        let report = folder.run(&[&check, more].concat()).exits(0).json();
+        names(&report["oracles"]).contains(&"jiter/inf-nan")
+    };
+    assert!(has_lenient(&[]) && has_lenient(&["--dialect=lenient"]));
+    assert!(!has_lenient(&["--dialect=strict"]));
+    folder
+        .run(&["check", "--oracle=json5", "--dialect=strict"])
+        .exits(2)
+        .notes("only the lenient dialect bounds json5");
+    folder
+        .run(&["check", "--oracle=yaml"])
+        .exits(2)
+        .notes("there are serde_json/value");
+}
+
+#[test]
+fn a_missing_runtime_is_a_skip_unless_it_was_asked_for() {
+    let folder = Folder::new();
+    folder.write("input", "[0]");
+    let run = |arguments: &[&str]| {
+        let mut command = folder.command(arguments);
+        command.env("PATH", "").env("XDG_CACHE_HOME", folder.path());
+        crate::Run::from(command.output().unwrap())
+    };
+    run(&["oracles"])
+        .exits(0)
+        .prints("SKIP: cannot run `go`")
+        .prints("install Node.js")
+        .prints("raw_value");
+    let report = run(&["check", "input", "--json"]).exits(0).json();
+    assert_eq!(names(&report["skipped"]).len(), 8);
+    assert!(!names(&report["oracles"]).contains(&"node/parse"));
+    run(&["check", "input"])
+        .exits(0)
+        .prints("SKIP gson/tree")
+        .prints("oracles skipped: 8");
+    run(&["check", "input", "--oracle=node"])
+        .exits(2)
+        .notes("install Node.js");
+    run(&["check", "input", "--require-all"])
+        .exits(2)
+        .notes("install Go");
+}

@@ -1,0 +1,199 @@
+//! Decoders in child processes: the built-in ones, and a user's.
+#![cfg(unix)]
+
+use jsontally_oracles::{Outcome, Panel, Selection, generate, recognise};
+use serde_json::json;
+
+use crate::{Folder, skip};
+
+/// What each adapter has to see, which a walk over the finished tree would not.
+const SEEN: &[(&str, &str, Outcome)] = &[
+    ("go/unmarshal", "[1e999,0,0]", Outcome::Rejected(4)),
+    ("go/decoder", "00[1,", Outcome::Rejected(2)),
+    (
+        "go/token",
+        r#"{"a":"b","a":[{"c":null},"#,
+        Outcome::Rejected(5),
+    ),
+    ("node/parse", "\u{feff}[{},\"\"]", Outcome::Accepted(3)),
+    (
+        "python/loads",
+        r#"[1,{"a":[null],"a":NaN},x"#,
+        Outcome::Rejected(5),
+    ),
+    ("python/loads", r#"["a",[]] x"#, Outcome::Rejected(3)),
+    (
+        "jackson/tree",
+        r#"{"a":1.5,"a":[null,x"#,
+        Outcome::Rejected(4),
+    ),
+    ("jackson/tokens", r#"1 {"a":[true,x"#, Outcome::Rejected(4)),
+    ("gson/tree", r#"{"a":1,"a":[,b"#, Outcome::Rejected(5)),
+];
+
+/// These walk a map, which keeps one of each name.
+const LOSE_REPEATED_MEMBERS: &[&str] = &["go/unmarshal", "go/decoder", "node/parse"];
+
+#[test]
+fn the_adapters_count_what_their_decoders_build() {
+    let mut panel = Panel::assemble(&Selection::default()).unwrap();
+    panel
+        .skipped()
+        .iter()
+        .for_each(|it| skip(&format!("{}: {}", it.oracle.name, it.reason)));
+    let names: Vec<_> = panel
+        .statistics()
+        .map(|(info, _)| info.name.clone())
+        .collect();
+    let mut outcomes = |input: &[u8]| {
+        let judgement = panel.judge(input).unwrap();
+        assert_eq!(judgement.violations, [], "{}", input.escape_ascii());
+        let is_child = |(name, _): &(&String, _)| SEEN.iter().any(|seen| seen.0 == *name);
+        names
+            .iter()
+            .zip(judgement.outcomes)
+            .filter(is_child)
+            .collect::<Vec<_>>()
+    };
+
+    for (oracle, input, expected) in SEEN {
+        for (_, outcome) in outcomes(input.as_bytes())
+            .iter()
+            .filter(|it| it.0 == oracle)
+        {
+            assert_eq!(outcome, expected, "{oracle} on {input}");
+        }
+    }
+    // An adapter that counts too little would let any counter pass.
+    let every_kind =
+        br#"{"a":[1,-2.5e3,12345678901,123456789012345678901,"s",true,false,null,{},[]]}"#;
+    for (name, outcome) in outcomes(every_kind) {
+        assert_eq!(outcome, Outcome::Accepted(12), "{name}");
+    }
+    for input in generate::seeded(1).take(600) {
+        let held = recognise(&input).ok().filter(|held| held.documents == 1);
+        for (name, outcome) in outcomes(&input) {
+            assert!(outcome.built().is_some(), "{name}: {outcome:?}");
+            if let (Some(held), Outcome::Accepted(built)) = (held, outcome) {
+                let may_be_less = LOSE_REPEATED_MEMBERS.contains(&&**name);
+                assert!(
+                    built == held.values || may_be_less,
+                    "{name} on {}",
+                    input.escape_ascii()
+                );
+            }
+        }
+    }
+    for (name, outcome) in outcomes(&[b'['; 100_000]) {
+        assert!(
+            matches!(outcome, Outcome::Rejected(_)),
+            "{name}: {outcome:?}"
+        );
+    }
+}
+
+/// Checks the files `0`, `1` and `2`, each holding its name, against a shell script.
+fn check_with(folder: &Folder, on_one: &str) -> crate::Run {
+    folder
+        .write("in/0", "0")
+        .write("in/1", "1")
+        .write("in/2", "2");
+    let script = format!(
+        "echo v7; while read l; do case $l in '') echo rejected 0;; 31) {on_one};; *) echo ok 1;; esac; done"
+    );
+    folder.run(&[
+        "check",
+        "in",
+        "--json",
+        "--timeout=2",
+        "--oracle=cmd",
+        "--oracle-cmd",
+        &script,
+    ])
+}
+
+#[test]
+fn a_child_that_dies_or_hangs_is_restarted_and_its_input_kept() {
+    for (on_one, cell, detail) in [
+        (
+            "echo oops >&2; exit 3",
+            "crashed",
+            r#"ended with exit status: 3, saying "oops""#,
+        ),
+        ("sleep 600", "timed-out", "gave no answer in time"),
+    ] {
+        let folder = Folder::new();
+        let report = check_with(&folder, on_one).exits(0).json();
+        assert_eq!(
+            (
+                &report["oracles"][0]["version"],
+                &report["oracles"][0]["accepted"]
+            ),
+            (&json!("v7"), &json!(2))
+        );
+        assert_eq!(report["matrix"]["rows"][0]["cells"], json!([cell]));
+        assert_eq!(report["crashes"][0]["detail"], detail);
+        let kept = folder
+            .path()
+            .join(report["crashes"][0]["path"].as_str().unwrap());
+        assert_eq!(std::fs::read(kept).unwrap(), b"1");
+    }
+}
+
+#[test]
+fn what_an_added_oracle_builds_before_an_error_breaks_the_law() {
+    let folder = Folder::new();
+    let report = check_with(&folder, "echo rejected 2").exits(1).json();
+    let found = &report["findings"][0];
+    assert_eq!(
+        (&found["oracle"], &found["bytes"]),
+        (&json!("cmd/1"), &json!(1))
+    );
+    assert!(
+        found["command"]
+            .as_str()
+            .unwrap()
+            .contains("--oracle-cmd 'echo v7;")
+    );
+    let repro = ["repro", found["path"].as_str().unwrap(), "--oracle=jiter"];
+    folder.run(&repro).exits(2).notes("pass --oracle-cmd");
+}
+
+#[test]
+fn a_command_that_is_no_oracle_gets_a_clear_error() {
+    for (script, message) in [
+        ("no-such-decoder", "did not print its version line"),
+        (
+            "echo v1; while read l; do echo maybe; done",
+            r#"answered "maybe", not `ok N`"#,
+        ),
+        ("echo v1", "failed on 20 inputs in a row"),
+    ] {
+        Folder::new()
+            .run(&["check", "--oracle=cmd", "--oracle-cmd", script])
+            .exits(2)
+            .notes(message);
+    }
+}
+
+#[test]
+fn an_oracle_that_never_builds_fails_the_run() {
+    let folder = Folder::new();
+    folder.write("input", "[0]");
+    let idle = [
+        "check",
+        "--oracle=cmd",
+        "--oracle-cmd",
+        "echo v1; while read l; do echo rejected 0; done",
+    ];
+    for inputs in ["--cases=50", "input"] {
+        folder
+            .run(&[&idle[..], &[inputs]].concat())
+            .exits(1)
+            .prints("cmd/1 built nothing");
+    }
+    // This one only has nothing to find in that file.
+    folder
+        .run(&["check", "--oracle=sonic-rs/get", "input"])
+        .exits(0);
+}
