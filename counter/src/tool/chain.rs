@@ -23,8 +23,11 @@ fn links(error: Link<'_>) -> impl Iterator<Item = Link<'_>> {
 /// The refusal, in the client's words if it came from there, since those name the request.
 pub(super) fn refusal(error: Link<'_>) -> Option<Failure> {
     let refusal = links(error).find_map(|link| link.downcast_ref::<Refusal>())?;
-    let bare = || Failure::new(Category::Validation, refusal.to_string());
-    Some(links(error).find_map(from_client).unwrap_or_else(bare))
+    let message = match links(error).find_map(from_client) {
+        Some(failure) => failure.to_string(),
+        None => refusal.to_string(),
+    };
+    Some(Failure::new(Category::Validation, message))
 }
 
 /// A bulk tool's own account of what it did.

@@ -1,0 +1,104 @@
+use std::io::{self, Read};
+
+use jsontally::{Budget, Dialect, Limit, Limits, ReadError, from_reader, from_slice, read_to_end};
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, json};
+
+use crate::{max_values, zeros};
+
+fn refused<T: std::fmt::Debug>(result: Result<T, ReadError>) -> Limit {
+    match result {
+        Err(ReadError::Refused(refusal)) => refusal.limit(),
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+/// Yields each of its results once.
+struct Script<'a>(std::vec::IntoIter<Result<&'a [u8], io::ErrorKind>>);
+
+impl Read for Script<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut step = self.0.next().expect("read past the script")?;
+        step.read(buffer)
+    }
+}
+
+#[derive(Debug)]
+struct NeverDecoded;
+
+impl<'de> Deserialize<'de> for NeverDecoded {
+    fn deserialize<D: Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
+        panic!("a refused body reached the decoder")
+    }
+}
+
+#[test]
+fn a_body_at_the_limits_is_returned_whole_in_no_more_memory() {
+    let body = zeros(30_000);
+    let limits = max_values(30_000).with_max_bytes(body.len() as u64);
+    let read = read_to_end(body.as_bytes(), limits).unwrap();
+    assert_eq!(read, body.as_bytes());
+    assert_eq!(read.capacity(), body.len());
+}
+
+#[test]
+fn a_limit_crossed_on_the_last_byte_keeps_the_body_from_the_decoder() {
+    for (body, limits, limit) in [
+        ("[0] 0", max_values(2), Limit::Values),
+        ("[[", Limits::NONE.with_max_depth(1), Limit::Depth),
+        ("[0]", Limits::NONE.with_max_bytes(2), Limit::Bytes),
+    ] {
+        let body = body.as_bytes();
+        assert_eq!(refused(from_slice::<NeverDecoded>(body, limits)), limit);
+        assert_eq!(refused(from_reader::<NeverDecoded>(body, limits)), limit);
+        read_to_end(&body[..body.len() - 1], limits).unwrap();
+    }
+}
+
+#[test]
+fn reading_stops_at_the_refusal() {
+    let script = Script(vec![Ok(&b"[0,"[..]), Ok(b"0,")].into_iter());
+    assert_eq!(refused(read_to_end(script, max_values(2))), Limit::Values);
+    let endless = io::repeat(b' ');
+    assert_eq!(refused(read_to_end(endless, Limits::DEFAULT)), Limit::Bytes);
+}
+
+#[test]
+fn readers_share_a_budget_and_a_latched_one_reads_nothing() {
+    let budget = Budget::new(max_values(5));
+    from_slice::<Value>(b"[0,0]", &budget).unwrap();
+    refused(from_reader::<Value>(&b"[0,0]"[..], &budget));
+    refused(read_to_end(Script(vec![].into_iter()), &budget));
+}
+
+#[test]
+fn an_interrupted_read_is_repeated_and_a_failed_one_hands_on_nothing() {
+    use io::ErrorKind::{Interrupted, UnexpectedEof};
+    let script = Script(vec![Ok(&b"["[..]), Err(Interrupted), Ok(b"]"), Ok(b"")].into_iter());
+    assert_eq!(read_to_end(script, Limits::DEFAULT).unwrap(), b"[]");
+
+    let script = Script(vec![Ok(&b"[]"[..]), Err(UnexpectedEof)].into_iter());
+    let result = from_reader::<NeverDecoded>(script, Limits::DEFAULT);
+    assert!(matches!(result, Err(ReadError::Io(error)) if error.kind() == UnexpectedEof));
+}
+
+#[test]
+fn decoding_borrows_skips_a_byte_order_mark_and_names_its_errors() {
+    let saved = "\u{feff}[\r\n  \"a\"\r\n]\r\n".as_bytes();
+    for &dialect in Dialect::ALL {
+        let limits = max_values(2).with_dialect(dialect);
+        assert_eq!(from_slice::<[&str; 1]>(saved, limits).unwrap(), ["a"]);
+        assert_eq!(from_reader::<Value>(saved, limits).unwrap(), json!(["a"]));
+    }
+    let error = from_slice::<Value>(b"[0,]", Limits::DEFAULT).unwrap_err();
+    assert!(matches!(error, ReadError::Decode(_)));
+    assert!(error.to_string().contains("trailing comma"), "{error}");
+}
+
+#[test]
+fn the_lenient_dialect_bounds_what_is_not_json() {
+    let body = &b"[NaN,NaN,NaN]"[..];
+    read_to_end(body, max_values(3)).unwrap();
+    let lenient = max_values(3).with_dialect(Dialect::Lenient);
+    assert_eq!(refused(read_to_end(body, lenient)), Limit::Values);
+}

@@ -1,0 +1,154 @@
+//! What the layer does frame by frame, with no axum around it.
+
+use std::convert::Infallible;
+use std::io;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Once};
+
+use bytes::Bytes;
+use futures_util::stream;
+use http::{HeaderMap, Request, Response};
+use http_body::{Body, Frame};
+use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
+use jsontally::Limits;
+use jsontally::server::{RequestBody, TallyLayer};
+use tower::{Layer, ServiceExt, service_fn};
+
+type Frames = UnsyncBoxBody<Bytes, Infallible>;
+
+fn data(chunk: &'static str) -> Frame<Bytes> {
+    Frame::data(chunk.into())
+}
+
+fn request(
+    uri: &str,
+    frames: impl Iterator<Item = Frame<Bytes>> + Send + 'static,
+) -> Request<Frames> {
+    let body = StreamBody::new(stream::iter(frames.map(Ok)));
+    Request::post(uri).body(body.boxed_unsync()).unwrap()
+}
+
+/// The answer's head, and the body that the inner service got, which it has not read.
+async fn pass(
+    layer: TallyLayer,
+    request: Request<Frames>,
+) -> (http::response::Parts, Option<RequestBody<Frames>>) {
+    let received = Arc::new(Mutex::new(None));
+    let slot = received.clone();
+    let inner = service_fn(move |request: Request<RequestBody<Frames>>| {
+        *slot.lock().unwrap() = Some(request.into_body());
+        async { Ok::<_, Infallible>(Response::new(Full::<Bytes>::default())) }
+    });
+    let response = layer.layer(inner).oneshot(request).await.unwrap();
+    (response.into_parts().0, received.lock().unwrap().take())
+}
+
+static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+struct LogWriter;
+
+impl io::Write for LogWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        LOG.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The lines logged for `path` since the first call. The subscriber is global, because tracing
+/// caches for all threads whether anyone listens.
+fn logged(path: &str) -> Vec<String> {
+    static START: Once = Once::new();
+    START.call_once(|| tracing_subscriber::fmt().with_writer(|| LogWriter).init());
+    tracing::callsite::rebuild_interest_cache();
+    let log = String::from_utf8(LOG.lock().unwrap().clone()).unwrap();
+    let lines = log.lines().filter(|line| line.contains(path));
+    lines.map(String::from).collect()
+}
+
+#[tokio::test]
+async fn a_held_body_keeps_its_bytes_and_trailers_in_no_more_than_the_byte_limit() {
+    let trailers = HeaderMap::from_iter([(http::header::ETAG, 1.into())]);
+    let frames = [
+        data("[1,22"),
+        data(""),
+        data("]"),
+        Frame::trailers(trailers.clone()),
+    ];
+    let layer = TallyLayer::new(Limits::DEFAULT.with_max_bytes(6));
+    let mut body = pass(layer, request("/", frames.into_iter()))
+        .await
+        .1
+        .unwrap();
+    assert_eq!(body.size_hint().exact(), Some(6));
+
+    let held = body.frame().await.unwrap().unwrap().into_data().unwrap();
+    assert_eq!(held, "[1,22]");
+    assert_eq!(Vec::from(held).capacity(), 6);
+    assert!(!body.is_end_stream());
+    let last = body.frame().await.unwrap().unwrap();
+    assert_eq!(last.into_trailers().unwrap(), trailers);
+    assert!(body.is_end_stream() && body.frame().await.is_none());
+}
+
+#[tokio::test]
+async fn a_body_that_never_ends_is_read_to_the_limit_and_no_further() {
+    let read = Arc::new(AtomicUsize::new(0));
+    let count = read.clone();
+    let endless = std::iter::repeat_with(move || {
+        count.fetch_add(1, Ordering::SeqCst);
+        data("          ")
+    });
+    let layer = TallyLayer::new(Limits::DEFAULT.with_max_bytes(100));
+    let (head, body) = pass(layer, request("/", endless)).await;
+    assert!(head.status == 413 && body.is_none());
+    assert_eq!(read.load(Ordering::SeqCst), 11);
+}
+
+#[tokio::test]
+async fn only_a_415_for_the_encoding_has_accept_encoding() {
+    for (name, value, accepted) in [
+        ("content-encoding", "br", Some("identity")),
+        ("content-type", "text/plain; charset=gbk", None),
+    ] {
+        let mut request = request("/", [data("[]")].into_iter());
+        request.headers_mut().insert(name, value.parse().unwrap());
+        let (head, _) = pass(TallyLayer::new(Limits::DEFAULT), request).await;
+        assert_eq!(head.status, 415);
+        let header = head.headers.get("accept-encoding");
+        assert_eq!(header.map(|it| it.to_str().unwrap()), accepted);
+    }
+}
+
+#[tokio::test]
+async fn report_only_streams_logs_once_and_refuses_nothing() {
+    assert_eq!(logged("/trial"), [""; 0]);
+    let layer = TallyLayer::new(Limits::DEFAULT.with_max_values(3)).report_only();
+    let chunks = ["[0,0", ",0", ",0", "]"];
+    let request = request("/trial?key=SECRET", chunks.into_iter().map(data));
+    let (head, body) = pass(layer, request).await;
+    assert_eq!(head.status, 200);
+
+    let mut body = body.unwrap();
+    for (chunk, lines) in chunks.into_iter().zip([0, 1, 1, 1]) {
+        let frame = body.frame().await.unwrap().unwrap();
+        assert_eq!(frame.into_data().unwrap(), chunk);
+        assert_eq!(logged("/trial").len(), lines);
+    }
+    let line = &logged("/trial")[0];
+    let expected = r#"WARN jsontally::server: the JSON passes the limit of 3 values enforced=false method="POST" path="/trial" status=413 limit="values" max=3"#;
+    assert!(line.ends_with(expected), "{line}");
+}
+
+#[tokio::test]
+async fn report_only_logs_and_passes_a_compressed_body() {
+    assert_eq!(logged("/packed"), [""; 0]);
+    let mut request = request("/packed", [data("abc")].into_iter());
+    let headers = request.headers_mut();
+    headers.insert("content-encoding", "br".parse().unwrap());
+    let (_, body) = pass(TallyLayer::new(Limits::DEFAULT).report_only(), request).await;
+    assert_eq!(body.unwrap().collect().await.unwrap().to_bytes(), "abc");
+    assert!(logged("/packed")[0].contains("status=415"));
+}

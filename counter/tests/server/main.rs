@@ -1,0 +1,9 @@
+//! The tower layer: in front of axum over loopback, and in front of a bare service.
+
+mod frames;
+mod loopback;
+
+/// An array that holds `values` values, itself included.
+fn zeros(values: usize) -> String {
+    format!("[{}]", vec!["0"; values - 1].join(","))
+}
