@@ -68,7 +68,6 @@ impl<'a> Tool<'a> {
     ///
     /// A refusal anywhere in the source chain is reported in place of its wrappers, as a
     /// validation error with a hint. Only a [`Failure::partial`] stays as it is, and gains the hint.
-    #[must_use]
     pub fn report(&self, call: &Call, error: &(dyn Error + 'static)) -> Failure {
         let refusal = chain::refusal(error);
         match (chain::partial(error), refusal) {

@@ -1,3 +1,4 @@
+use std::convert::Infallible;
 use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::sync::Arc;
@@ -8,10 +9,13 @@ use axum::extract::{DefaultBodyLimit, Request};
 use axum::routing::post;
 use axum::{Json, Router};
 use flate2::{Compression, write::GzEncoder};
-use jsontally::server::TallyLayer;
+use hyper::body::Incoming;
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use jsontally::server::{RequestBody, TallyLayer};
 use jsontally::{Dialect, Limits};
 use serde_json::{Value, json};
 use tower::util::MapRequestLayer;
+use tower::{Layer, service_fn};
 use tower_http::decompression::RequestDecompressionLayer;
 use tower_http::limit::RequestBodyLimitLayer;
 
@@ -224,4 +228,23 @@ async fn an_outer_length_limit_keeps_its_413() {
     let request = format!("{head}transfer-encoding: chunked\r\n\r\n3\r\n[0]\r\n0\r\n\r\n");
     let answer = server.raw(request, false).await;
     assert!(answer.starts_with("HTTP/1.1 413 "), "{answer}");
+}
+
+#[tokio::test]
+async fn it_works_on_hyper_without_axum() {
+    let echo = service_fn(|request: Request<RequestBody<Incoming>>| async {
+        Ok::<_, Infallible>(http::Response::new(request.into_body()))
+    });
+    let service = TowerToHyperService::new(max_values(2).layer(echo));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (address, handled) = (listener.local_addr().unwrap(), Arc::default());
+    tokio::spawn(async move {
+        while let Ok((stream, _)) = listener.accept().await {
+            let http = hyper::server::conn::http1::Builder::new();
+            tokio::spawn(http.serve_connection(TokioIo::new(stream), service.clone()));
+        }
+    });
+    let server = Server { address, handled };
+    assert_eq!(server.post("/", &[], "[0]").await, (200, json!([0])));
+    assert_eq!(server.post("/", &[], "[0,0]").await.0, 413);
 }

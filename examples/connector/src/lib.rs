@@ -13,3 +13,14 @@ mod tool;
 mod whoami;
 
 pub use connector::{Connector, Options};
+
+/// The manual's examples, compiled here because this crate has every feature and is not published.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../../docs/client.md")]
+    mod client {}
+    #[doc = include_str!("../../../docs/server.md")]
+    mod server {}
+    #[doc = include_str!("../../../docs/tool-calls.md")]
+    mod tool_calls {}
+}
