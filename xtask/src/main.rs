@@ -1,5 +1,7 @@
 //! `cargo xtask`: the jobs of the project.
 
+mod bench;
+mod cross;
 mod exit;
 mod fuzz;
 mod ladder;
@@ -37,6 +39,10 @@ enum Job {
     Discover(fuzz::discover::Args),
     /// Run cargo-mutants over the counter
     Mutants(mutants::Args),
+    /// Time the counter beside the fastest decoders
+    Bench(bench::Args),
+    /// Run the counter on aarch64, wasm32 and older x86 CPUs, and build it without std
+    Cross(cross::Args),
 }
 
 impl Job {
@@ -48,6 +54,8 @@ impl Job {
             Job::Fuzz(args) => fuzz::run(&args),
             Job::Discover(args) => fuzz::discover::run(&args),
             Job::Mutants(args) => mutants::run(&args),
+            Job::Bench(args) => bench::run(&args),
+            Job::Cross(args) => cross::run(&args),
         }
     }
 }

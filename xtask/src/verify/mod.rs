@@ -18,9 +18,9 @@ use crate::legs::results::LegResult;
 use crate::legs::verdict::Verdict;
 use crate::machine::{self, Provenance};
 use crate::process::Interrupted;
-use crate::{fuzz, legs, process, text, workspace};
+use crate::{cross, fuzz, legs, process, text, workspace};
 
-const RUNGS: [&str; 9] = [
+const RUNGS: [&str; 10] = [
     "corpus",
     "generated",
     "paths",
@@ -29,10 +29,11 @@ const RUNGS: [&str; 9] = [
     "replay",
     "backend",
     "oracles",
+    "cross",
     "legs",
 ];
 /// The rungs that skip for want of something that can be installed.
-const NEED_TOOLS: [&str; 2] = ["asan", "oracles"];
+const NEED_TOOLS: [&str; 3] = ["asan", "oracles", "cross"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -131,6 +132,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     })?;
     ladder.climb("backend", || Ok(vec![checker.backend()]))?;
     ladder.climb("oracles", || Ok(vec![checker.oracles()]))?;
+    ladder.climb("cross", || cross::rungs(args.update_reports))?;
     ladder.climb("legs", || all_legs(&mut legs, &out))?;
 
     let mut provenance = Provenance::of_this_run()?;
