@@ -6,6 +6,7 @@ use std::pin::Pin;
 use anyhow::{Result, ensure};
 use futures_util::future::BoxFuture;
 use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::Mutex;
 
@@ -64,11 +65,11 @@ async fn serve(
         io::Result::Ok(())
     };
     let rmcp = async {
-        Server { connector, user }
-            .serve(theirs)
-            .await?
-            .waiting()
-            .await?;
+        match (Server { connector, user }).serve(theirs).await {
+            // A client may leave before it has said anything.
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            started => _ = started?.waiting().await?,
+        }
         anyhow::Ok(())
     };
     // The end of the input is not the end: answers may still be on their way out.

@@ -11,6 +11,8 @@ use crate::tool::{Context, Tool, decode};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+// Some clients reject a schema without `properties`.
+#[schemars(extend("properties" = {}))]
 struct NoArguments {}
 
 pub fn tool() -> Tool {

@@ -160,6 +160,15 @@ async fn calls_that_are_under_way_at_the_end_of_input_are_answered() {
 }
 
 #[tokio::test]
+async fn no_input_is_no_error() {
+    let output = command(&[]).stdin(Stdio::null()).output().await.unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+}
+
+#[tokio::test]
 async fn a_config_saved_on_windows_loads() {
     let config = NamedTempFile::new().unwrap();
     fs::write(&config, format!("\u{feff}{}", FLOWS.replace('\n', "\r\n"))).unwrap();
