@@ -1,6 +1,7 @@
 //! The `jsontally` command: arguments and printing.
 
 mod arguments;
+mod calibrate;
 mod check;
 mod count;
 mod harness;
@@ -17,14 +18,20 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+use jsontally_oracles::CountingAllocator;
 
 use output::Status;
+
+/// For `calibrate` and the law memory.
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 const EXAMPLES: &str = "\
 Examples:
   jsontally count --max-values 80000 answer.json
   jsontally check answers/
   jsontally check --subject 'python3 my_counter.py'
+  jsontally calibrate --memory 64MiB answers/*.json
 
 Exit status:
   0  all held
@@ -64,6 +71,9 @@ enum Command {
     /// Render the JSON of `check --json` or `cargo xtask verify` as a page or as Markdown
     #[command(after_help = report::EXAMPLES)]
     Report(report::Args),
+    /// Measure what decoders allocate, and recommend limits for answers like the samples
+    #[command(after_help = calibrate::EXAMPLES)]
+    Calibrate(calibrate::Args),
     /// Print a completion script for a shell
     #[command(after_help = COMPLETIONS_EXAMPLES)]
     Completions {
@@ -80,6 +90,7 @@ fn main() -> ExitCode {
         Command::Repro(args) => repro::run(&args),
         Command::Promote(args) => promote::run(&args),
         Command::Report(args) => report::run(&args),
+        Command::Calibrate(args) => calibrate::run(&args),
         Command::Completions { shell } => print_completions(shell),
     };
     let status = result.unwrap_or_else(|error| {

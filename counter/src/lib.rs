@@ -23,6 +23,8 @@ mod block;
 mod counter;
 mod hazard;
 mod limits;
+mod memory;
+mod nesting;
 mod refusal;
 mod scalar;
 
@@ -30,6 +32,7 @@ pub use backend::Backend;
 pub use counter::{Counter, Tally};
 pub use hazard::{Hazard, HazardKind};
 pub use limits::{Dialect, Limits};
+pub use memory::{Decoder, HeapBound};
 pub use refusal::{Limit, Refusal};
 
 #[cfg(feature = "std")]

@@ -3,7 +3,7 @@
 use jsontally::Dialect;
 
 use crate::laws::{self, Law, Violation};
-use crate::{Oracle, OracleInfo, Outcome};
+use crate::{Meter, Oracle, OracleInfo, Outcome};
 
 /// Whose count of an input is on trial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,20 +77,23 @@ impl Statistics {
 /// ```
 pub struct Harness {
     oracles: Vec<(Box<dyn Oracle>, Statistics)>,
+    meter: Option<Meter>,
 }
 
 impl Harness {
-    /// A harness over these oracles.
+    /// A harness over these oracles. It checks the law memory only where there is a [`Meter`].
     #[must_use]
     pub fn new(oracles: Vec<Box<dyn Oracle>>) -> Self {
         let unused = |oracle| (oracle, Statistics::default());
         let oracles = oracles.into_iter().map(unused).collect();
-        Self { oracles }
+        let meter = Meter::new();
+        Self { oracles, meter }
     }
 
     /// Gives `input` to every oracle and holds `claim` to every law that it owes.
     pub fn judge(&mut self, input: &[u8], claim: Claim) -> Verdict {
-        let mut verdict = self.judge_soundness(input, claim);
+        let meter = self.meter.filter(|_| claim == Claim::Ours);
+        let mut verdict = self.ask_oracles(input, claim, meter);
         match claim {
             Claim::Ours => {
                 let results = Dialect::ALL
@@ -108,6 +111,10 @@ impl Harness {
 
     /// Like [`Harness::judge`], for the law sound alone.
     pub fn judge_soundness(&mut self, input: &[u8], claim: Claim) -> Verdict {
+        self.ask_oracles(input, claim, None)
+    }
+
+    fn ask_oracles(&mut self, input: &[u8], claim: Claim, meter: Option<Meter>) -> Verdict {
         let counts: Vec<_> = match claim {
             Claim::Subject { dialect, count } => vec![(dialect, count)],
             Claim::Ours => (Dialect::ALL.iter())
@@ -116,11 +123,13 @@ impl Harness {
         };
         let mut violations = Vec::new();
         let outcomes = self.oracles.iter_mut().map(|(oracle, statistics)| {
-            let outcome = oracle.decode(input);
+            let (outcome, peak) = decode(&mut **oracle, input, meter);
             statistics.record(&outcome);
             violations.extend(counts.iter().find_map(|&(dialect, count)| {
                 laws::sound(dialect, count, oracle.info(), &outcome).err()
             }));
+            let within = peak.map(|peak| laws::under_the_line(&oracle.info().name, input, peak));
+            violations.extend(within.and_then(Result::err));
             outcome
         });
         Verdict {
@@ -144,16 +153,23 @@ impl Harness {
         };
         let result = match (violation.law, claim) {
             (Law::Sound, _) => {
-                let name = violation.oracle.as_ref()?;
-                let mut oracles = self.oracles.iter_mut().map(|(oracle, _)| oracle);
-                let oracle = oracles.find(|oracle| oracle.info().name == *name)?;
+                let oracle = self.oracle_of(violation)?;
                 let outcome = oracle.decode(input);
                 laws::sound(dialect, count, oracle.info(), &outcome)
+            }
+            (Law::Memory, _) => {
+                let name = violation.oracle.as_ref()?;
+                laws::under_the_line(name, input, self.meter?.on_new_thread(name, input)?)
             }
             (law, Claim::Ours) => laws::one_without_oracles(law, input, dialect),
             (_, Claim::Subject { .. }) => laws::exact(input, dialect, count),
         };
         result.err()
+    }
+
+    fn oracle_of(&mut self, violation: &Violation) -> Option<&mut Box<dyn Oracle>> {
+        let mut oracles = self.oracles.iter_mut().map(|(oracle, _)| oracle);
+        oracles.find(|oracle| Some(&oracle.info().name) == violation.oracle.as_ref())
     }
 
     /// Each oracle and what it has done, in the order of [`Verdict::outcomes`].
@@ -168,4 +184,14 @@ impl Harness {
         let idle = self.statistics().filter(|(_, it)| it.values == 0);
         idle.map(|(info, _)| info)
     }
+}
+
+fn decode(oracle: &mut dyn Oracle, input: &[u8], meter: Option<Meter>) -> (Outcome, Option<u64>) {
+    let Some(meter) = meter else {
+        return (oracle.decode(input), None);
+    };
+    let (outcome, peak) = meter.peak(|| oracle.decode(input));
+    // Printing a panic's backtrace allocates, and that is not the decoder's heap.
+    let peak = outcome.built().map(|_| peak);
+    (outcome, peak)
 }

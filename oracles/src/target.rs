@@ -6,7 +6,7 @@ use arbitrary::Unstructured;
 use jsontally::Dialect;
 
 use crate::generate::{self, Draw, before_large_array};
-use crate::{Claim, Harness, Violation, laws, rust_oracles};
+use crate::{Claim, Harness, Meter, Violation, laws, rust_oracles};
 
 /// A fuzz target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,6 +20,8 @@ pub enum Target {
     Backends,
     /// Raw bytes in the lenient dialect, against the decoders that need it and on every back end.
     Lenient,
+    /// Raw bytes, alone and repeated, against each decoder's published line. It needs a [`Meter`].
+    Memory,
 }
 
 thread_local! {
@@ -38,6 +40,7 @@ impl Target {
         Self::Documents,
         Self::Backends,
         Self::Lenient,
+        Self::Memory,
     ];
 
     /// Its name in `fuzz/Cargo.toml`.
@@ -48,6 +51,7 @@ impl Target {
             Self::Documents => "documents",
             Self::Backends => "backends",
             Self::Lenient => "lenient",
+            Self::Memory => "memory",
         }
     }
 
@@ -74,6 +78,7 @@ impl Target {
                 before_large_array(&[b"[", artifact, b","].concat()),
                 across_widest_edge(artifact),
             ],
+            Self::Memory => vec![raw, repeated(artifact)],
         }
     }
 
@@ -82,6 +87,10 @@ impl Target {
     /// # Errors
     ///
     /// The first input that breaks a law, and how.
+    ///
+    /// # Panics
+    ///
+    /// For [`Target::Memory`] in a program that has no [`Meter`].
     pub fn check(self, artifact: &[u8]) -> Result<(), (Vec<u8>, Violation)> {
         let mut inputs = self.inputs(artifact).into_iter();
         inputs.try_for_each(|input| self.check_input(&input).map_err(|broken| (input, broken)))
@@ -120,6 +129,10 @@ impl Target {
                 LENIENT_ORACLES.with_borrow_mut(sound)?;
                 laws::without_oracles(input, Dialect::Lenient)
             }
+            Self::Memory => {
+                let meter = Meter::new().expect("the global allocator is CountingAllocator");
+                laws::memory(meter, input)
+            }
         }
     }
 }
@@ -133,4 +146,34 @@ fn across_widest_edge(artifact: &[u8]) -> Vec<u8> {
     input.extend(bytes);
     input.resize(input.len().next_multiple_of(512), b' ');
     input
+}
+
+/// `artifact` many times over, so that its cost per value outgrows a line's fixed part. Its last two
+/// bytes say how and how often.
+fn repeated(artifact: &[u8]) -> Vec<u8> {
+    const MOST_BYTES: usize = 32 << 10;
+    let (unit, choices) = artifact.split_at(artifact.len().saturating_sub(2));
+    let choices = &mut Unstructured::new(choices);
+    let how = choices.below(8);
+    let unit = match how {
+        0..4 => unit.to_vec(),
+        4 | 5 => [&b"[".repeat(60), unit, &b"]".repeat(60)].concat(),
+        _ => [&b"{\"\":".repeat(60), unit, &b"}".repeat(60)].concat(),
+    };
+    // One past a size at which a vector or a hash table is full, or anywhere.
+    let full = 1 << choices.below(16);
+    let times = [full + 1, full / 8 * 7 + 1, full + unit.len()][artifact.len() % 3];
+    let times = times.min(MOST_BYTES / (unit.len() + 1)).max(1);
+    let member = |index| [format!("\"{index:x}\":").as_bytes(), &unit].concat();
+    match how {
+        1 => unit.repeat(times),
+        2 => [b"\"", &*unit.repeat(times), b"\""].concat(),
+        3 | 5 | 7 => [
+            b"{",
+            &*Vec::from_iter((0..times).map(member)).join(&b','),
+            b"}",
+        ]
+        .concat(),
+        _ => [b"[", &*vec![&*unit; times].join(&b','), b"]"].concat(),
+    }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod children;
+mod calibrate;
 mod count;
 mod findings;
 mod report;

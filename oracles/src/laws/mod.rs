@@ -3,6 +3,7 @@
 //! Every law is a function of the input alone, so a broken one can be tried again on a smaller input.
 
 mod limit;
+mod memory;
 mod stable;
 
 use std::fmt;
@@ -12,6 +13,8 @@ use jsontally::{Dialect, Limits, Tally};
 use crate::reference::{LENIENT_LEVELS, Reading};
 use crate::{OracleInfo, Outcome, recognise};
 pub use limit::limit;
+pub use memory::memory;
+pub(crate) use memory::under_the_line;
 pub use stable::stable;
 
 /// The name of a law.

@@ -6,9 +6,13 @@ mod exhaustive;
 mod faulty;
 mod generated;
 mod hazards;
+mod memory;
 mod recogniser;
 
-use jsontally_oracles::{Claim, Harness, Outcome, Verdict, rust_oracles};
+use jsontally_oracles::{Claim, CountingAllocator, Harness, Outcome, Verdict, rust_oracles};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 type Judge = fn(&mut Harness, &[u8], Claim) -> Verdict;
 

@@ -1,0 +1,126 @@
+//! Samples of the answers that the limits have to admit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use jsontally::{Dialect, Hazard};
+use jsontally_oracles::{laws, recognise};
+use serde::Serialize;
+
+use crate::output::{self, shown};
+
+const MIB: u64 = 1 << 20;
+const MOST_MIB: u64 = 256;
+
+#[derive(Serialize)]
+pub struct Sample {
+    pub name: String,
+    pub values: u64,
+    pub bytes: u64,
+    pub depth: u64,
+    pub values_per_mib: u64,
+    #[serde(skip)]
+    whitespace: u64,
+    #[serde(skip)]
+    hazard: Option<Hazard>,
+}
+
+impl Sample {
+    pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        if paths.is_empty() {
+            let sample = Self::new("generated API rows".into(), api_rows().as_bytes())?;
+            return Ok(vec![sample]);
+        }
+        let read_one = |path: &PathBuf| {
+            let body = read(path).with_context(|| format!("cannot read {}", shown(path)))?;
+            Self::new(shown(path), &body)
+        };
+        paths.iter().map(read_one).collect()
+    }
+
+    fn new(name: String, body: &[u8]) -> Result<Self> {
+        let held = match recognise(body) {
+            Ok(held) => held,
+            Err(_) if body.contains(&0) => {
+                bail!("{name} looks like UTF-16, UTF-32 or binary, and JSON must be UTF-8")
+            }
+            Err(at) if at.offset == body.len() => bail!("{name} is not JSON: it is cut short"),
+            Err(at) => bail!("{name} is not JSON in UTF-8 from offset {}", at.offset),
+        };
+        ensure!(held.values > 0, "{name} is empty: it holds no JSON value");
+        let tally = laws::tally(body, Dialect::Strict);
+        Ok(Self {
+            name,
+            values: tally.values,
+            bytes: tally.bytes,
+            depth: held.depth,
+            values_per_mib: tally.values * MIB / tally.bytes,
+            whitespace: whitespace_outside_strings(body),
+            hazard: tally.hazard,
+        })
+    }
+
+    /// The values in `bytes` of an answer as dense as this one.
+    pub fn values_in(&self, bytes: u64) -> u64 {
+        (u128::from(self.values) * u128::from(bytes) / u128::from(self.bytes)) as u64
+    }
+
+    /// Says what makes this sample a poor guide.
+    pub fn note_surprises(&self, max_bytes: u64) {
+        let note = |what: String| output::note("note", format_args!("{}: {what}", self.name));
+        if self.bytes > max_bytes {
+            note("it is longer than --max-bytes, so only its density is used".into());
+        }
+        if self.whitespace * 5 > self.bytes {
+            let compact = self.values * MIB / (self.bytes - self.whitespace);
+            note(format!(
+                "over a fifth of it is whitespace; if answers arrive compact, they have {compact} values per MiB"
+            ));
+        }
+        if let Some(hazard) = self.hazard {
+            note(format!("every byte counts as a value after {hazard}"));
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let file: Box<dyn Read> = match path.to_str() {
+        Some("-") => Box::new(io::stdin()),
+        _ => Box::new(File::open(path)?),
+    };
+    let mut body = Vec::new();
+    let length = file.take(MOST_MIB * MIB + 1).read_to_end(&mut body)? as u64;
+    ensure!(
+        length <= MOST_MIB * MIB,
+        "a sample is at most {MOST_MIB} MiB"
+    );
+    Ok(body)
+}
+
+fn whitespace_outside_strings(json: &[u8]) -> u64 {
+    let (mut whitespace, mut in_string) = (0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            _ => whitespace += u64::from(!in_string && byte.is_ascii_whitespace()),
+        }
+    }
+    whitespace
+}
+
+/// One compact page of a reporting API.
+fn api_rows() -> String {
+    let row = |index: u64| {
+        let (id, day) = (100_000 + index, index % 28 + 1);
+        let (clicks, leads) = (index * 37 % 500, index % 9);
+        format!(
+            r#"{{"id":{id},"date":"2025-03-{day:02}","campaign":"spring-{index}","clicks":{clicks},"leads":{leads},"cost":{leads}.25,"active":true}}"#
+        )
+    };
+    let rows: Vec<_> = (0..200).map(row).collect();
+    format!(r#"{{"page":1,"rows":[{}]}}"#, rows.join(","))
+}

@@ -1,0 +1,46 @@
+//! The law `memory`.
+
+use jsontally::Decoder;
+
+use super::{Law, Violation, tally};
+use crate::Meter;
+use crate::meter::tree_oracles;
+
+/// Holds every decoder's tree types to [`Law::Memory`].
+///
+/// # Errors
+///
+/// Names the first oracle that took more heap than its decoder's published line allows.
+pub fn memory(meter: Meter, input: &[u8]) -> Result<(), Violation> {
+    let trees = Decoder::ALL.iter().flat_map(|&it| tree_oracles(it));
+    // After its first document a stream builds in another way, as a `Value` inside a struct does.
+    trees.chain(&["sonic-rs/stream"]).try_for_each(|name| {
+        let peak = meter.on_new_thread(name, input);
+        under_the_line(name, input, peak.expect("it is a Rust oracle"))
+    })
+}
+
+/// The decoder of the oracle called `name`, if it has a published line.
+fn decoder_of(name: &str) -> Option<Decoder> {
+    let (decoder, _) = name.split_once('/')?;
+    Decoder::ALL.iter().copied().find(|it| it.name() == decoder)
+}
+
+pub(crate) fn under_the_line(name: &str, input: &[u8], peak: u64) -> Result<(), Violation> {
+    let Some(decoder) = decoder_of(name) else {
+        return Ok(());
+    };
+    let (dialect, bytes) = (decoder.dialect(), input.len() as u64);
+    let count = tally(input, dialect).values;
+    let line = decoder.heap_bound().at(count, bytes);
+    if peak <= line {
+        return Ok(());
+    }
+    let detail = format!(
+        "{name} took {peak} bytes of heap; its line for {count} values in {bytes} bytes is {line}"
+    );
+    Err(Violation {
+        oracle: Some(name.into()),
+        ..Violation::new(Law::Memory, dialect, count, detail)
+    })
+}

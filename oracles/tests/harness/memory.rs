@@ -1,0 +1,112 @@
+//! The published lines: high enough for every shape, and low enough to be of use.
+
+use jsontally::{Decoder, Limits};
+use jsontally_oracles::shapes::Shape;
+use jsontally_oracles::{Claim, Harness, Law, Meter, Oracle, OracleInfo, Outcome};
+use jsontally_oracles::{laws, rust_oracles};
+
+const MIB: u64 = 1 << 20;
+
+fn meter() -> Meter {
+    Meter::new().unwrap()
+}
+
+/// The highest peak over the shapes that `limits` admit, the body included.
+fn worst(decoder: Decoder, limits: Limits) -> u64 {
+    let bodies = Shape::ALL.iter().filter_map(|shape| shape.at(limits));
+    let peaks = bodies.map(|body| meter().decoding(decoder, &body) + body.len() as u64);
+    peaks.max().unwrap()
+}
+
+#[test]
+fn every_shape_stays_under_the_line() {
+    for shape in Shape::ALL {
+        // One past a full vector or hash table, where the most room is unused.
+        for units in [1, 5, 57, 129, 1_793, 4_097, 65_537] {
+            let body = shape.with_units(units);
+            assert_eq!(laws::memory(meter(), &body), Ok(()), "{}", shape.name());
+            if body.len() > 20_000 {
+                break;
+            }
+        }
+    }
+}
+
+#[test]
+fn the_worst_shape_comes_within_twice_the_line() {
+    for &decoder in Decoder::ALL {
+        let limits = Limits::DEFAULT.with_dialect(decoder.dialect());
+        let line = decoder.heap_bound().at(limits.max_values(), MIB);
+        let peak = worst(decoder, limits) - MIB;
+        assert!(
+            (line / 2..=line).contains(&peak),
+            "{decoder}: {peak} of {line}"
+        );
+    }
+}
+
+#[test]
+fn limits_for_a_memory_keep_every_shape_within_it() {
+    for memory in [32 * MIB, 64 * MIB, 256 * MIB] {
+        for &decoder in Decoder::ALL {
+            let peak = worst(decoder, Limits::for_memory(memory, decoder).unwrap());
+            assert!(peak <= memory, "{decoder}: {peak} of {memory}");
+        }
+    }
+}
+
+#[test]
+fn a_shape_over_the_bound_is_refused_without_allocating() {
+    let mut refused = 0;
+    for shape in Shape::ALL {
+        let body = shape.filling(MIB as usize);
+        let is_over = jsontally::count(&body) > Limits::DEFAULT.max_values();
+        let (verdict, peak) = meter().peak(|| Limits::DEFAULT.check(&body));
+        assert_eq!((verdict.is_err(), peak), (is_over, 0), "{}", shape.name());
+        refused += usize::from(is_over);
+    }
+    // Colons and one long string have next to no values.
+    assert_eq!(refused, Shape::ALL.len() - 2);
+}
+
+#[test]
+fn a_shape_uses_up_its_limits() {
+    let limits = Limits::DEFAULT.with_max_values(1_000).with_max_bytes(9_000);
+    let rows = Shape::ALL[0];
+    let tally = limits.check(&rows.at(limits).unwrap()).unwrap();
+    assert_eq!((tally.values, tally.bytes), (999, 9_000));
+    assert_eq!(rows.at(limits.with_max_values(4)), None);
+    assert_eq!(rows.filling(24), br#"[{"a":0},{"a":0}]"#);
+}
+
+#[test]
+fn the_meter_sees_the_peak_and_not_the_end() {
+    let block = |bytes| std::hint::black_box(vec![1_u8; bytes]);
+    let ((), peak) = meter().peak(|| {
+        drop((block(300), block(400)));
+        assert_eq!(meter().peak(|| block(500)).1, 500);
+    });
+    assert_eq!(peak, 700);
+    assert_eq!(meter().peak(|| block(100).reserve_exact(100)).1, 300);
+}
+
+struct Greedy(OracleInfo);
+
+impl Oracle for Greedy {
+    fn info(&self) -> &OracleInfo {
+        &self.0
+    }
+
+    fn decode(&mut self, _: &[u8]) -> Outcome {
+        std::hint::black_box(vec![0_u8; MIB as usize]);
+        Outcome::Accepted(1)
+    }
+}
+
+#[test]
+fn a_greedy_decoder_breaks_the_law() {
+    let greedy = Greedy(rust_oracles()[0].info().clone());
+    let verdict = Harness::new(vec![Box::new(greedy)]).judge(b"0", Claim::Ours);
+    let broken: Vec<_> = verdict.violations.iter().map(|it| it.law).collect();
+    assert_eq!(broken, [Law::Memory]);
+}
