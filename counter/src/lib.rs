@@ -24,7 +24,6 @@ mod counter;
 mod hazard;
 mod limits;
 mod memory;
-mod nesting;
 mod refusal;
 mod scalar;
 

@@ -112,7 +112,7 @@ impl Summary {
         let subject = args.harness.subject.clone();
         let laws: &[Law] = match subject {
             Some(_) => &[Law::Sound, Law::Exact],
-            None => &[Law::Sound, Law::Exact, Law::Rule, Law::Stable, Law::Limit],
+            None => Law::ALL,
         };
         let backends = Backend::ALL.iter().filter(|backend| backend.is_available());
         let skip = |it: &Skipped| Skip {

@@ -3,9 +3,9 @@
 use json5::from_str;
 use jsontally::Dialect::Lenient;
 
-use super::visitor::{Counted, counting, was_too_deep};
+use super::visitor::{Counted, MAX_DEPTH, counting, is_too_deep};
 use super::{Decoder, serde_json, tree, version};
-use crate::Outcome;
+use crate::{Outcome, recognise};
 
 const NOT_UTF8: Outcome = Outcome::Unsupported("json5 reads only UTF-8 text");
 
@@ -30,8 +30,9 @@ fn visitor(text: &str) -> Outcome {
 }
 
 fn value(text: &str) -> Outcome {
-    visitor(text);
-    if was_too_deep() {
+    // The recogniser is the quicker way to tell, but it reads only JSON.
+    let is_shallow = recognise(text.as_bytes()).is_ok_and(|held| held.depth <= MAX_DEPTH.into());
+    if !is_shallow && is_too_deep(|| from_str::<Counted>(text)) {
         return Outcome::Unsupported("json5 has no depth limit and would overflow the stack");
     }
     tree(from_str(text), serde_json::size)

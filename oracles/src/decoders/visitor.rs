@@ -12,7 +12,7 @@ use super::outcome;
 use crate::Outcome;
 
 /// Above the limit of every serde decoder here that has one; json5 would overflow the stack.
-const MAX_DEPTH: u32 = 300;
+pub(super) const MAX_DEPTH: u32 = 300;
 
 /// The member that [`OneField`] and sonic-rs's `get` look for.
 pub(super) const WANTED: &str = "v";
@@ -43,8 +43,9 @@ pub(super) fn counting<T, E>(decode: impl FnOnce() -> Result<T, E>) -> Outcome {
     outcome(accepted, PROGRESS.get().built)
 }
 
-/// Whether the last [`counting`] on this thread was stopped for its depth.
-pub(super) fn was_too_deep() -> bool {
+/// Whether a decode into [`Counted`] is stopped for its depth.
+pub(super) fn is_too_deep<E>(decode: impl FnOnce() -> Result<Counted, E>) -> bool {
+    counting(decode);
     PROGRESS.get().too_deep
 }
 
