@@ -1,8 +1,8 @@
 //! The command as a user runs it.
 
+mod calibrate;
 mod check;
 mod children;
-mod calibrate;
 mod count;
 mod findings;
 mod report;
