@@ -38,6 +38,15 @@ fn depth_passes_at_the_limit_and_not_above() {
 }
 
 #[test]
+fn the_last_byte_of_an_input_can_pass_the_depth() {
+    for depth in [1, 70, 300, 520] {
+        let limits = Limits::NONE.with_max_depth(depth - 1);
+        let input = "[".repeat(depth as usize);
+        assert_eq!(refusal(limits, input), Some((Limit::Depth, depth, depth)));
+    }
+}
+
+#[test]
 fn bytes_pass_at_the_limit_and_not_above() {
     for bytes in [1, 64, 65, 512, 513] {
         let input = " ".repeat(bytes as usize);

@@ -33,7 +33,7 @@ fn no_other_byte_starts_a_token() {
 fn a_string_hides_what_it_holds() {
     assert_counts(&[
         (r#"["[{,:}]tfn-1", 0]"#, 3),
-        (r#"["\"", 0]"#, 3),
+        (r#"["\"", 0, 0]"#, 4),
         (r#"["\\", 0]"#, 3),
         (r#"["\\\"[", "\\\\", 0]"#, 4),
         (r#"["C:\\usr\\bin", "\u0022", 0]"#, 4),

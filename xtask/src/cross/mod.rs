@@ -101,7 +101,7 @@ impl Job {
         let inputs = state.join("inputs.hex");
         workspace::write(&inputs, lines)?;
 
-        let probe = Build::new(&machine::host()?, &state)?.make("probe-cli")?;
+        let probe = Build::new(&machine::host()?, &state)?.program()?;
         let expected = process::read(Command::new(probe).arg("scalar").arg(&inputs))?;
         Ok(Self {
             state,
@@ -139,17 +139,14 @@ impl Job {
             "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER",
             linker.get_program(),
         );
-        qemu.arg(build.make("probe-cli")?);
+        qemu.arg(build.program()?);
         self.compare(qemu, "best", "neon")
     }
 
     fn wasm32_module(&self) -> Result<PathBuf> {
         let mut build = Build::new(WASM32, &self.state)?;
-        build
-            .cargo
-            .arg("--lib")
-            .env("RUSTFLAGS", "-C target-feature=+simd128");
-        build.make("probe.wasm")
+        build.cargo.env("RUSTFLAGS", "-C target-feature=+simd128");
+        build.wasm_module()
     }
 
     fn wasm32(&self) -> Result<String> {
@@ -176,7 +173,7 @@ impl Job {
     }
 
     fn older_x86(&self) -> Result<String> {
-        let probe = Build::new(X86_64, &self.state)?.make("probe-cli")?;
+        let probe = Build::new(X86_64, &self.state)?.program()?;
         let mut details = Vec::new();
         for (cpu, backend) in [("Nehalem", "portable"), ("Haswell", "avx2")] {
             let mut qemu = program("qemu-x86_64", "qemu-user")?;

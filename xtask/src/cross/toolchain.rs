@@ -52,7 +52,7 @@ impl Build {
             .env("RUSTC", rustc);
         cargo
             .args([
-                "build",
+                "rustc",
                 "--release",
                 "--locked",
                 "--target",
@@ -64,9 +64,13 @@ impl Build {
         Ok(Self { cargo, products })
     }
 
-    /// Builds, and returns the path of `product`.
-    pub fn make(mut self, product: &str) -> Result<PathBuf> {
-        process::run(&mut self.cargo)?;
-        Ok(self.products.join(product))
+    pub fn program(mut self) -> Result<PathBuf> {
+        process::run(self.cargo.args(["--bin", "probe-cli"]))?;
+        Ok(self.products.join("probe-cli"))
+    }
+
+    pub fn wasm_module(mut self) -> Result<PathBuf> {
+        process::run(self.cargo.args(["--lib", "--crate-type", "cdylib"]))?;
+        Ok(self.products.join("probe.wasm"))
     }
 }
