@@ -7,7 +7,7 @@ use std::thread;
 
 use jsontally::Decoder;
 
-use crate::rust_oracles;
+use crate::decoders::rust_oracle;
 
 /// The system allocator, with a count per thread. This crate never installs it; a program does:
 ///
@@ -88,22 +88,20 @@ impl Meter {
     }
 
     /// The peak heap of `decoder` building `input` into the costliest of its tree types.
-    ///
-    /// Each decode gets a new thread, because sonic-rs keeps a buffer per thread between calls.
     #[must_use]
     pub fn decoding(self, decoder: Decoder, input: &[u8]) -> u64 {
         let peaks = tree_oracles(decoder).iter();
-        let peaks = peaks.filter_map(|name| self.on_new_thread(name, input));
+        let peaks = peaks.filter_map(|name| self.first_call(name, input));
         peaks.max().expect("every decoder has a tree oracle")
     }
 
-    /// The peak heap of the Rust oracle called `name`, if there is one.
-    pub(crate) fn on_new_thread(self, name: &str, input: &[u8]) -> Option<u64> {
-        let measure = || {
-            let mut oracles = rust_oracles().into_iter();
-            let oracle = oracles.find(|oracle| oracle.info().name == name);
-            oracle.map(|mut oracle| self.peak(|| oracle.decode(input)).1)
-        };
+    /// The peak heap of the Rust oracle called `name` on its first call, if there is one.
+    pub(crate) fn first_call(self, name: &str, input: &[u8]) -> Option<u64> {
+        let measure = || rust_oracle(name).map(|mut it| self.peak(|| it.decode(input)).1);
+        if !name.starts_with(Decoder::SonicRs.name()) {
+            return measure();
+        }
+        // sonic-rs keeps a buffer per thread between calls.
         let peak = thread::scope(|scope| scope.spawn(measure).join());
         peak.expect("an oracle catches its decoder's panic")
     }

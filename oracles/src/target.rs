@@ -151,7 +151,7 @@ fn across_widest_edge(artifact: &[u8]) -> Vec<u8> {
 /// `artifact` many times over, so that its cost per value outgrows a line's fixed part. Its last two
 /// bytes say how and how often.
 fn repeated(artifact: &[u8]) -> Vec<u8> {
-    const MOST_BYTES: usize = 32 << 10;
+    const MOST_BYTES: usize = 8 << 10;
     let (unit, choices) = artifact.split_at(artifact.len().saturating_sub(2));
     let choices = &mut Unstructured::new(choices);
     let how = choices.below(8);

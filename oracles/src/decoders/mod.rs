@@ -10,22 +10,33 @@ mod visitor;
 
 use std::any::Any;
 use std::panic;
+use std::sync::LazyLock;
 
 use jsontally::Dialect;
 
 use crate::{Oracle, OracleInfo, Outcome};
 
-/// Every oracle that runs inside this process.
-#[must_use]
-pub fn rust_oracles() -> Vec<Box<dyn Oracle>> {
-    let decoders = [
+static DECODERS: LazyLock<[Decoder; 5]> = LazyLock::new(|| {
+    [
         serde_json::decoder(),
         simd_json::decoder(),
         sonic_rs::decoder(),
         jiter::decoder(),
         json5::decoder(),
-    ];
-    decoders.iter().flat_map(Decoder::oracles).collect()
+    ]
+});
+
+/// Every oracle that runs inside this process.
+#[must_use]
+pub fn rust_oracles() -> Vec<Box<dyn Oracle>> {
+    DECODERS.iter().flat_map(Decoder::oracles).collect()
+}
+
+/// The one of them called `name`.
+pub(crate) fn rust_oracle(name: &str) -> Option<Box<dyn Oracle>> {
+    let (decoder, _) = name.split_once('/')?;
+    let decoder = DECODERS.iter().find(|it| it.name == decoder)?;
+    decoder.oracles().find(|oracle| oracle.info().name == name)
 }
 
 type Decode = fn(&[u8]) -> Outcome;
