@@ -5,13 +5,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::corpus::Corpus;
 use crate::machine::Provenance;
 use crate::{process, text, workspace};
 
+/// The parts of counter/src that read bytes, as against types, messages and the guards.
+const SCANNER: [&str; 4] = ["arch", "block", "scalar", "counter.rs"];
 /// Keeps a command line within every system's limit.
 const INPUTS_PER_PROCESS: usize = 500;
 
@@ -82,9 +84,14 @@ pub fn measure(targets: &[String], corpus: &Corpus, out: &Path) -> Result<Covera
     process::read(profdata.arg("-o").arg(&merged))
         .context("the LLVM tools must have the major version that `rustc -vV` prints")?;
     cov.arg("-instr-profile").arg(merged);
-    let lcov = process::read(cov.arg("-sources").arg(root.join("counter/src")))?;
+    let sources = SCANNER.map(|part| root.join("counter/src").join(part));
+    if let Some(gone) = sources.iter().find(|path| !path.exists()) {
+        bail!("the scanner has no {}", gone.display());
+    }
+    let lcov = process::read(cov.arg("-sources").args(sources))?;
     workspace::write(&out.join("lcov.info"), &lcov)?;
-    let files = parse_lcov(&lcov);
+    let mut files = parse_lcov(&lcov);
+    files.sort_by(|a, b| a.file.cmp(&b.file));
     ensure!(
         !files.is_empty(),
         "the fuzz targets hold no code of counter/src"
@@ -111,7 +118,7 @@ impl Coverage {
             [it.file.clone(), reached, ranges(&it.missed)]
         });
         format!(
-            "## Coverage of the counter under the fuzz corpus\n\n{}- Inputs besides corpus/cases: {}\n\n\
+            "## Coverage of the scanner under the fuzz corpus\n\n{}- Inputs besides corpus/cases: {}\n\n\
              The inputs reach {reached} of the {lines} lines that this machine compiles into the fuzz \
              targets ({percent:.1}%).\n\n{}",
             self.provenance.markdown(),

@@ -58,7 +58,7 @@ pub struct Args {
     /// Add these corpora, if any, to the corpus and minimise it, in place of fuzzing
     #[arg(long, value_name = "DIR", num_args = 0.., group = "instead")]
     pub merge: Option<Vec<PathBuf>>,
-    /// Report the lines of the counter that the corpus reaches, in place of fuzzing
+    /// Report the lines of the scanner that the corpus reaches, in place of fuzzing
     #[arg(long, group = "instead")]
     pub coverage: bool,
     /// Run one input through the fuzzer's build of a target, in place of fuzzing
