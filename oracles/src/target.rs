@@ -63,6 +63,7 @@ impl Target {
         match self {
             Self::Decoders => vec![
                 raw,
+                generate::spelled_out(artifact),
                 before_large_array(artifact),
                 before_large_array(&[b"{\"x\":", artifact, b",\"v\":"].concat()),
                 [b"{", artifact, b"\"", &before_large_array(b""), b"\"}"].concat(),
@@ -71,10 +72,12 @@ impl Target {
             Self::Backends => vec![
                 raw,
                 across_widest_edge(artifact),
+                across_widest_edge(&generate::spelled_out(artifact)),
                 generate::across_edges(source),
             ],
             Self::Lenient => vec![
                 raw,
+                generate::spelled_out(artifact),
                 before_large_array(&[b"[", artifact, b","].concat()),
                 across_widest_edge(artifact),
             ],

@@ -15,6 +15,7 @@ pub use document::{Document, document};
 pub use edges::across_edges;
 pub use edits::{one_byte_edits, two_byte_edits};
 pub use short::short_strings;
+pub(crate) use short::spelled_out;
 
 /// The bytes that mean something to a JSON decoder or to the counter, one of each kind.
 pub const SIGNIFICANT: &[u8] = b"\"\\:,[]{} 01-.etu";

@@ -46,3 +46,13 @@ pub(super) fn run_together(source: &mut Unstructured<'_>) -> Vec<u8> {
         false => bytes,
     }
 }
+
+/// A token or a fragment for each byte of `codes`. A fuzzer's first inputs are a few bytes long, too
+/// short for the longer words of its dictionary.
+pub(crate) fn spelled_out(codes: &[u8]) -> Vec<u8> {
+    let word = |&code: &u8| {
+        let kind = if code < 128 { TOKENS } else { FRAGMENTS };
+        kind[usize::from(code) % kind.len()]
+    };
+    codes.iter().take(32).flat_map(word).copied().collect()
+}
