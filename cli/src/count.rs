@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jsontally::{Backend, Counter, Dialect, Limits, Refusal, Tally};
+use jsontally::{Backend, Counter, Dialect, Hazard, HazardKind, Limits, Refusal, Tally};
 use serde_json::json;
 
 use crate::arguments::{backend, dialect, limit};
@@ -13,6 +13,12 @@ use crate::output::{self, Status, shown};
 
 const STDIN: &str = "-";
 const CHUNK_BYTES: usize = 128 << 10;
+
+/// The strict dialect does not validate. Validating only a file's start costs nothing, and is where
+/// a comment, a Markdown fence or an error page shows.
+const START_OF_FILE: Limits = Limits::NONE
+    .with_dialect(Dialect::Lenient)
+    .with_max_bytes(16 << 10);
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -65,7 +71,12 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Held;
     for path in paths {
         let mut counter = fresh.clone();
-        let refusal = match open(path).and_then(|file| feed(file, &mut counter, &mut chunk)) {
+        let mut validator = Counter::new(START_OF_FILE);
+        let scan = |bytes: &[u8]| {
+            let _past_the_start = validator.feed(bytes);
+            counter.feed(bytes)
+        };
+        let refusal = match open(path).and_then(|file| feed(file, &mut chunk, scan)) {
             Ok(refusal) => refusal,
             Err(error) => {
                 output::error(format_args!("cannot read {}: {error}", shown(path)));
@@ -86,6 +97,19 @@ pub fn run(args: &Args) -> Result<Status> {
             let path = shown(path);
             let effect = "from there on every byte counts as a value";
             output::note("hazard", format_args!("{path}: {hazard}; {effect}"));
+        } else if let Some(Hazard {
+            kind: HazardKind::NotJson,
+            offset,
+            ..
+        }) = validator.tally().hazard
+        {
+            let path = shown(path);
+            let effect =
+                "a decoder that accepts it may build more, so count with --dialect lenient";
+            output::note(
+                "note",
+                format_args!("{path}: this is not JSON at offset {offset}; {effect}"),
+            );
         }
     }
     Ok(status)
@@ -108,8 +132,8 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 /// Reads to the end, or to the first refusal.
 fn feed(
     mut file: impl Read,
-    counter: &mut Counter,
     chunk: &mut [u8],
+    mut scan: impl FnMut(&[u8]) -> Result<(), Refusal>,
 ) -> io::Result<Option<Refusal>> {
     loop {
         let length = match file.read(chunk) {
@@ -118,7 +142,7 @@ fn feed(
             Err(error) if error.kind() == ErrorKind::Interrupted => continue,
             Err(error) => return Err(error),
         };
-        if let Err(refusal) = counter.feed(&chunk[..length]) {
+        if let Err(refusal) = scan(&chunk[..length]) {
             return Ok(Some(refusal));
         }
     }

@@ -18,10 +18,10 @@ use crate::output::{self, shown};
 #[derive(clap::Args)]
 #[group(id = "harness")]
 pub struct Args {
-    /// Use only this oracle, or this decoder's oracles; it is an error if it cannot run
+    /// Use only this oracle, or this decoder's oracles; it is an error if it cannot run. May be repeated
     #[arg(long = "oracle", value_name = "NAME")]
     oracles: Vec<String>,
-    /// Add a decoder: a shell command that prints a version line, then answers each line of hex with `ok N` or `rejected N`
+    /// Add a decoder: a shell command that prints a version line, then answers each line of hex with `ok N` or `rejected N`. May be repeated
     #[arg(long = "oracle-cmd", value_name = "CMD")]
     pub oracle_commands: Vec<String>,
     /// Judge this counter in the place of ours: a shell command that answers each line of hex with a count

@@ -91,6 +91,17 @@ fn utf16_is_told_that_json_must_be_utf8() {
 }
 
 #[test]
+fn a_file_that_does_not_start_as_json_is_counted_with_a_note() {
+    let folder = Folder::new();
+    folder.write("fenced", "```json\n[0]\n```");
+    folder
+        .run(&["count", "fenced"])
+        .exits(0)
+        .prints("3 fenced")
+        .notes("not JSON at offset 0");
+}
+
+#[test]
 fn an_unreadable_file_does_not_stop_the_others() {
     let folder = Folder::new();
     folder.write("good", "[0]");
