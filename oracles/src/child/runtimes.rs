@@ -104,11 +104,11 @@ pub(crate) fn built_in() -> impl Iterator<Item = OracleInfo> {
     oracles().map(|(_, _, info)| info)
 }
 
-/// Starts those that are `wanted`, side by side.
+/// Starts those that are `wanted`, side by side, and returns them and those that cannot run.
 pub(crate) fn start_built_in(
     wanted: impl Fn(&OracleInfo) -> bool,
     timeout: Duration,
-) -> Vec<Result<ChildOracle, Skipped>> {
+) -> (Vec<ChildOracle>, Vec<Skipped>) {
     let chosen: Vec<_> = oracles().filter(|(_, _, info)| wanted(info)).collect();
     let starting: Vec<_> = (chosen.chunk_by(|a, b| a.2.decoder == b.2.decoder))
         .map(|oracles| {
@@ -125,16 +125,17 @@ pub(crate) fn start_built_in(
     let started = starting
         .into_iter()
         .flat_map(|thread| thread.join().expect("starting does not panic"));
-    let finish = |(started, (runtime, _, info)): (Result<Started, String>, (&Runtime, _, _))| {
+    let (mut ready, mut skipped) = (Vec::new(), Vec::new());
+    for (started, (runtime, _, oracle)) in started.zip(chosen) {
         match started {
-            Ok(started) => Ok(started.into_oracle(info)),
-            Err(cause) => Err(Skipped {
-                oracle: info,
-                reason: format!("{cause}; {}", runtime.install),
-            }),
+            Ok(started) => ready.push(started.into_oracle(oracle)),
+            Err(cause) => {
+                let reason = format!("{cause}; {}", runtime.install);
+                skipped.push(Skipped { oracle, reason });
+            }
         }
-    };
-    started.zip(chosen).map(finish).collect()
+    }
+    (ready, skipped)
 }
 
 impl Runtime {

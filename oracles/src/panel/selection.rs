@@ -76,18 +76,12 @@ impl Selection {
             .try_for_each(|name| self.check_name(name, &known))?;
 
         in_process.retain(|oracle| self.wants(oracle.info()));
-        let (mut children, mut skipped) = (Vec::new(), Vec::new());
-        for started in child::start_built_in(|info| self.wants(info), self.timeout) {
-            match started {
-                Ok(child) => children.push(child),
-                Err(Skipped { oracle, reason }) if self.require_all || !self.oracles.is_empty() => {
-                    return Err(Error::Selection(format!(
-                        "the oracle {} cannot run: {reason}",
-                        oracle.name
-                    )));
-                }
-                Err(absent) => skipped.push(absent),
-            }
+        let (mut children, skipped) = child::start_built_in(|info| self.wants(info), self.timeout);
+        if let Some(Skipped { oracle, reason }) = skipped.first()
+            && (self.require_all || !self.oracles.is_empty())
+        {
+            let problem = format!("the oracle {} cannot run: {reason}", oracle.name);
+            return Err(Error::Selection(problem));
         }
         children.extend(added);
         Ok(Seated {
