@@ -33,15 +33,15 @@ fn load(halves: [[u8; 16]; 2]) -> __m256i {
     unsafe { transmute(halves) }
 }
 
-/// Within each 128-bit half, interleaves the 16-bit cells of the first four words with those of
-/// the last four. Three rounds transpose them.
+/// Within each 128-bit half, interleaves the bytes of the first four words with those of the last
+/// four. Four rounds sort them into columns.
 #[inline(always)]
 fn interleave(words: [Ymm; 8]) -> [Ymm; 8] {
     let mut mixed = words;
     for pair in 0..4 {
         let (a, b) = (words[pair].0, words[pair + 4].0);
-        mixed[2 * pair] = Ymm(simd!(_mm256_unpacklo_epi16(a, b)));
-        mixed[2 * pair + 1] = Ymm(simd!(_mm256_unpackhi_epi16(a, b)));
+        mixed[2 * pair] = Ymm(simd!(_mm256_unpacklo_epi8(a, b)));
+        mixed[2 * pair + 1] = Ymm(simd!(_mm256_unpackhi_epi8(a, b)));
     }
     mixed
 }
@@ -52,14 +52,12 @@ impl Word for Ymm {
 
     #[inline(always)]
     fn planes(bytes: &[u8]) -> [Self; 8] {
-        let by_column = load([[0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15]; 2]);
         let pieces = bytes.as_chunks().0;
         let mut rows = [Self::zero(); 8];
         for (index, row) in rows.iter_mut().enumerate() {
-            let halves = load([pieces[index], pieces[index + 8]]);
-            *row = Self(simd!(_mm256_shuffle_epi8(halves, by_column)));
+            *row = Self(load([pieces[index], pieces[index + 8]]));
         }
-        planes_of_columns(interleave(interleave(interleave(rows))))
+        planes_of_columns(interleave(interleave(interleave(interleave(rows)))))
     }
 
     #[inline(always)]
@@ -86,7 +84,7 @@ impl Word for Ymm {
 
     #[inline(always)]
     fn any(self) -> bool {
-        simd!(_mm256_testz_si256(self.0, self.0)) == 0
+        Self(simd!(_mm256_cmpeq_epi64(self.0, Self::zero().0))).top_bits() != 0b1111
     }
 
     #[inline(always)]

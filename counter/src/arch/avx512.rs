@@ -89,6 +89,14 @@ impl Word for Zmm {
     }
 
     #[inline(always)]
+    fn prefetch_after(word: &[u8]) {
+        for line in word.as_chunks::<LANE>().0 {
+            // SAFETY: `Avx512::new` found the CPU features, and any address may be prefetched.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().wrapping_add(4096).cast()) };
+        }
+    }
+
+    #[inline(always)]
     fn out_of_line<T>(step: impl FnOnce() -> T) -> T {
         simd!(with_features(step))
     }

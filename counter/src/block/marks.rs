@@ -99,11 +99,11 @@ impl Marker {
         }
     }
 
-    /// Whether the `input` bytes of the word need [`Self::inspect`].
+    /// Whether the word needs [`Self::inspect`].
     #[inline(always)]
-    pub(super) fn may_have_hazard<W: Word>(&self, reading: &Reading<W>, input: W) -> bool {
+    pub(super) fn may_have_hazard<W: Word>(&self, reading: &Reading<W>) -> bool {
         let [escapes, backslashes, nuls] = reading.plain_hazards();
-        let suspects = (escapes | backslashes | nuls | reading.dollars) & input;
+        let suspects = escapes | backslashes | nuls | reading.dollars;
         suspects.any() | self.reserved.is_under_way() | self.validator.is_some()
     }
 

@@ -26,7 +26,7 @@ pub(crate) fn scan_once(bytes: &[u8], limits: &Limits, tally: &mut Tally) -> Res
     let (words, rest) = bytes.split_at(bytes.len() & !(set.word() - 1));
     let mut result = set.scan(&mut progress, words, set.word(), limits);
     if result.is_ok() && !rest.is_empty() {
-        let mut word = [0; word::WIDEST];
+        let mut word = [b' '; word::WIDEST];
         word[..rest.len()].copy_from_slice(rest);
         result = set.scan(&mut progress, &word[..set.word()], rest.len(), limits);
     }
@@ -75,7 +75,8 @@ impl Scanner {
             return result;
         }
         let mut preview = self.progress.clone();
-        let word = &self.left_over[..self.set.word()];
+        let word = &mut self.left_over[..self.set.word()];
+        word[self.left_over_len..].fill(b' ');
         let result = self
             .set
             .scan(&mut preview, word, self.left_over_len, limits);

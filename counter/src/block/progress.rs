@@ -24,7 +24,8 @@ impl Progress {
         }
     }
 
-    /// Counts the first `len` bytes of each word. Only a scan's last word may be short of whole.
+    /// Counts the first `len` bytes of each word. Only a scan's last word may be short of whole,
+    /// and it is padded with spaces, which count nothing before a hazard.
     #[inline(always)]
     pub(crate) fn scan<W: Word>(
         &mut self,
@@ -34,6 +35,7 @@ impl Progress {
     ) -> Result<(), Limit> {
         let input = W::below(len);
         for word in words.chunks_exact(W::BYTES) {
+            W::prefetch_after(word);
             let bytes = Bytes {
                 planes: W::planes(word),
             };
@@ -42,8 +44,8 @@ impl Progress {
                 continue;
             }
             let reading = self.marker.read(bytes);
-            if !self.marker.may_have_hazard(&reading, input) {
-                self.add(reading.marks().within(input), len, limits)?;
+            if !self.marker.may_have_hazard(&reading) {
+                self.add(reading.marks(), len, limits)?;
                 continue;
             }
             let this = &mut *self;

@@ -25,6 +25,11 @@ pub(crate) trait Word:
     /// Transposes exactly [`Word::BYTES`] bytes: word `n` holds bit `n` of each.
     fn planes(bytes: &[u8]) -> [Self; 8];
 
+    /// Asks for the input that lies some way after `word`. A word's work is too long for the CPU
+    /// to look past, so input from main memory would otherwise arrive late.
+    #[inline(always)]
+    fn prefetch_after(_word: &[u8]) {}
+
     fn splat(lane: u64) -> Self;
     fn from_lanes(lanes: Self::Lanes) -> Self;
     fn lanes(self) -> Self::Lanes;
