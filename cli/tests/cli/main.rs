@@ -17,7 +17,8 @@ fn skip(reason: &str) {
     let required = std::env::var_os("JSONTALLY_REQUIRE_ALL").is_some_and(|value| value == "1");
     assert!(!required, "{reason}");
     // The test harness hides `eprintln!` from a test that passes.
-    writeln!(std::io::stderr(), "SKIP: {reason}").unwrap();
+    let mut uncaptured = std::io::stderr();
+    writeln!(uncaptured, "SKIP: {reason}").unwrap();
 }
 
 fn is_installed(program: &str) -> bool {

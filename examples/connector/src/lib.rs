@@ -19,8 +19,12 @@ pub use connector::{Connector, Options};
 mod manual {
     #[doc = include_str!("../../../docs/client.md")]
     mod client {}
+    #[doc = include_str!("../../../docs/counting.md")]
+    mod counting {}
     #[doc = include_str!("../../../docs/limits.md")]
     mod limits {}
+    #[doc = include_str!("../../../README.md")]
+    mod readme {}
     #[doc = include_str!("../../../docs/server.md")]
     mod server {}
     #[doc = include_str!("../../../docs/tool-calls.md")]

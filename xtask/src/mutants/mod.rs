@@ -1,18 +1,19 @@
 //! `cargo xtask mutants`: the defects that nobody thought of, from cargo-mutants.
 
 mod config;
+mod ledger;
 mod mutant;
 mod report;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
 use self::config::{Config, Pass};
-use self::mutant::Mutant;
+use self::ledger::Ledger;
+use self::mutant::{Identity, Mutant, Trial};
 use self::report::{Report, Tally};
 use crate::exit::Exit;
 use crate::legs::needs;
@@ -40,6 +41,9 @@ pub struct Args {
     /// Run share K of N, with K from 1
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    /// Test only survivors and new mutants, and keep the other verdicts of earlier runs
+    #[arg(long, conflicts_with = "shard")]
+    resume: bool,
     /// Check that each listed equivalent is still a mutant, and build nothing
     #[arg(long)]
     check: bool,
@@ -61,12 +65,14 @@ struct Lab<'a> {
     config: &'a Config,
     tool: Tool,
     scratch: Scratch<'a>,
+    ledger: Ledger,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let source = &Source::read(&workspace::root())?;
     let config = &Config::load(&source.root)?;
-    let scratch = Scratch::open(source, &workspace::state_dir("mutants")?, "mutants")?;
+    let state = workspace::state_dir("mutants")?;
+    let scratch = Scratch::open(source, &state, "mutants")?;
     let out = workspace::create_dir(&args.out.clone().unwrap_or(scratch.slot.join("out")))?;
     let lab = Lab {
         args,
@@ -74,6 +80,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         config,
         tool: Tool::get("mutants", "27.1.0")?,
         scratch,
+        ledger: Ledger(state.join("ledger.jsonl")),
     };
 
     let all = lab.list(lab.command())?;
@@ -96,10 +103,17 @@ pub fn run(args: &Args) -> Result<Exit> {
         .provenance
         .versions
         .insert("cargo-mutants".into(), lab.tool.version.clone());
+    let mut settled = HashMap::new();
+    if args.resume {
+        settled = lab.ledger.settled(|it| config.reason(it).is_some())?;
+        // The ledger cannot tell twins apart.
+        settled.retain(|it, _| identities.iter().filter(|&other| other == it).count() == 1);
+    }
     for pass in &config.passes {
+        let out = out.join(text::file_name(&pass.name));
         report
             .passes
-            .push(lab.run_pass(pass, &all, &out.join(text::file_name(&pass.name)))?);
+            .push(lab.run_pass(pass, &all, &settled, &out)?);
     }
     let tested = report.passes.iter().any(|it| it.tested() > 0);
     ensure!(
@@ -123,7 +137,13 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 impl Lab<'_> {
-    fn run_pass(&self, pass: &Pass, all: &[Mutant], out: &Path) -> Result<Tally> {
+    fn run_pass(
+        &self,
+        pass: &Pass,
+        all: &[Mutant],
+        settled: &HashMap<Identity, Trial>,
+        out: &Path,
+    ) -> Result<Tally> {
         let mut tally = Tally::default();
         (tally.name, tally.skipped) = (pass.name.clone(), needs::unmet(&pass.needs));
         let mut files = BTreeSet::new();
@@ -135,14 +155,51 @@ impl Lab<'_> {
         }
         let paths = &self.args.paths;
         files.retain(|file| paths.is_empty() || paths.iter().any(|it| file.starts_with(it)));
-        let idle = self.args.check || tally.skipped.is_some() || files.is_empty();
-        if idle || self.list(self.select(&files))?.is_empty() {
+        if self.args.check || tally.skipped.is_some() || files.is_empty() {
             return Ok(tally);
         }
 
+        let selected = self.list(self.select(&files))?;
+        let (mut trials, mut left_out) = (HashMap::new(), Vec::new());
+        for mutant in &selected {
+            if let Some(trial) = settled.get(&mutant.identity(self.source)?) {
+                trials.insert(mutant.name.clone(), trial.clone());
+                left_out.push(mutant.name.as_str());
+            }
+        }
+        tally.resumed = left_out.len();
+        if left_out.len() < selected.len() {
+            trials.extend(self.test(pass, &files, &left_out, out)?);
+        }
+        for mutant in &selected {
+            let trial = (trials.remove(&mutant.name))
+                .with_context(|| format!("cargo-mutants did not test {}", mutant.name))?;
+            let reason = self.config.reason(&trial.identity);
+            tally.add(mutant.line(), trial, reason)?;
+        }
+        Ok(tally)
+    }
+
+    fn test(
+        &self,
+        pass: &Pass,
+        files: &BTreeSet<&Path>,
+        left_out: &[&str],
+        out: &Path,
+    ) -> Result<Vec<(String, Trial)>> {
         eprintln!("pass {}", pass.name);
-        let mut command = self.select(&files);
-        command.args(["--in-place", "--caught", "--unviable", "--annotations=none"]);
+        // `--iterate` leaves out the mutants that the last output folder lists as caught.
+        let results = out.join("mutants.out");
+        workspace::remove_dir(&results)?;
+        workspace::write(&results.join("caught.txt"), left_out.join("\n"))?;
+        let mut command = self.select(files);
+        command.args([
+            "--iterate",
+            "--in-place",
+            "--caught",
+            "--unviable",
+            "--annotations=none",
+        ]);
         command.args([
             "--timeout-multiplier=5",
             "--minimum-test-timeout=20",
@@ -154,20 +211,18 @@ impl Lab<'_> {
         command
             .args(["--", "--", "-Zunstable-options", "--fail-fast"])
             .env("RUSTC_BOOTSTRAP", "1");
-        let start = Instant::now();
-        let status = process::show(&mut command)?;
+        let status = process::show(&mut command);
+        // An interrupted run keeps what it has, too.
+        let trials = mutant::trials(&results, self.source);
+        self.ledger
+            .record(trials.iter().flatten().map(|(_, trial)| trial))?;
+        let status = status?;
         // 2 and 3 say that mutants survived or hung.
         ensure!(
             matches!(status.code(), Some(0 | 2 | 3)),
             "cargo-mutants could not run ({status})"
         );
-        tally.seconds = start.elapsed().as_secs();
-        for (mutant, outcome) in mutant::outcomes(out)? {
-            let identity = mutant.identity(self.source)?;
-            let reason = self.config.reason(&identity);
-            tally.add(mutant.line(), identity, outcome, reason)?;
-        }
-        Ok(tally)
+        trials
     }
 
     fn command(&self) -> Command {

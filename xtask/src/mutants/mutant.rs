@@ -12,7 +12,7 @@ use crate::workspace;
 #[derive(Deserialize)]
 pub struct Mutant {
     /// Such as `src/lib.rs:3:9: replace + with - in add`.
-    name: String,
+    pub name: String,
     pub file: PathBuf,
     span: Span,
 }
@@ -30,7 +30,7 @@ struct Position {
 }
 
 /// A mutant by its text, not its line number: it changes only when the mutated line does.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Hash, PartialEq, Eq, Serialize)]
 pub struct Identity {
     pub file: PathBuf,
     pub mutant: String,
@@ -74,7 +74,7 @@ impl Mutant {
 }
 
 /// cargo-mutants' word for how a mutant, or the unmutated tree, fared.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
 pub enum Outcome {
     CaughtMutant,
     MissedMutant,
@@ -84,28 +84,48 @@ pub enum Outcome {
     Failure,
 }
 
-/// The outcome of each mutant in the output folder of cargo-mutants.
-pub fn outcomes(folder: &Path) -> Result<Vec<(Mutant, Outcome)>> {
+/// One mutant, built and tested.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Trial {
+    pub identity: Identity,
+    pub outcome: Outcome,
+    pub seconds: f64,
+}
+
+/// The trials in a `mutants.out` folder, each with its mutant's name.
+pub fn trials(folder: &Path, source: &Source) -> Result<Vec<(String, Trial)>> {
     #[derive(Deserialize)]
     struct Lab {
-        outcomes: Vec<Trial>,
+        outcomes: Vec<Run>,
     }
     #[derive(Deserialize)]
-    struct Trial {
+    struct Run {
         scenario: Scenario,
         summary: Outcome,
+        phase_results: Vec<Phase>,
     }
     #[derive(Deserialize)]
     enum Scenario {
         Baseline,
         Mutant(Mutant),
     }
-    let path = folder.join("mutants.out/outcomes.json");
+    #[derive(Deserialize)]
+    struct Phase {
+        duration: f64,
+    }
+    let path = folder.join("outcomes.json");
     let lab: Lab = serde_json::from_str(&workspace::read_text(&path)?)
         .with_context(|| format!("cannot read {}", path.display()))?;
-    let mutant = |trial: Trial| match trial.scenario {
-        Scenario::Baseline => None,
-        Scenario::Mutant(mutant) => Some((mutant, trial.summary)),
-    };
-    Ok(lab.outcomes.into_iter().filter_map(mutant).collect())
+    let mut trials = Vec::new();
+    for run in lab.outcomes {
+        if let Scenario::Mutant(mutant) = run.scenario {
+            let trial = Trial {
+                identity: mutant.identity(source)?,
+                outcome: run.summary,
+                seconds: run.phase_results.iter().map(|it| it.duration).sum(),
+            };
+            trials.push((mutant.name, trial));
+        }
+    }
+    Ok(trials)
 }

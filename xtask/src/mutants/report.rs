@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::config::{self, Equivalent};
-use super::mutant::{Identity, Outcome};
+use super::mutant::{Identity, Outcome, Trial};
 use crate::machine::Provenance;
 use crate::text;
 
@@ -27,7 +27,9 @@ pub struct Tally {
     pub mutants: usize,
     /// Why this machine cannot test them.
     pub skipped: Option<String>,
-    pub seconds: u64,
+    /// The verdicts that come from earlier runs.
+    pub resumed: usize,
+    seconds: f64,
     killed: usize,
     hung: usize,
     unviable: usize,
@@ -40,13 +42,13 @@ pub struct Tally {
 
 impl Tally {
     /// Counts a mutant. `reason` is given if it is listed as equivalent.
-    pub fn add(
-        &mut self,
-        line: usize,
-        identity: Identity,
-        outcome: Outcome,
-        reason: Option<&str>,
-    ) -> Result<()> {
+    pub fn add(&mut self, line: usize, trial: Trial, reason: Option<&str>) -> Result<()> {
+        let Trial {
+            identity,
+            outcome,
+            seconds,
+        } = trial;
+        self.seconds += seconds;
         match (outcome, reason.map(String::from)) {
             (Outcome::MissedMutant, Some(reason)) => {
                 self.equivalent.push(Equivalent { identity, reason })
@@ -108,6 +110,7 @@ impl Report {
             "equivalent",
             "survived",
             "not run",
+            "from earlier runs",
             "seconds",
         ];
         let rows = self.passes.iter().map(|it| {
@@ -121,7 +124,8 @@ impl Report {
                 it.equivalent.len().to_string(),
                 it.survivors.len().to_string(),
                 format!("{}{}", it.mutants - it.tested(), why.unwrap_or_default()),
-                it.seconds.to_string(),
+                it.resumed.to_string(),
+                format!("{:.0}", it.seconds),
             ]
         });
         let mut page = format!(
@@ -162,7 +166,12 @@ mod tests {
             mutants: 1,
             ..Tally::default()
         };
-        tally.add(7, identity, outcome, reason).unwrap();
+        let trial = Trial {
+            identity,
+            outcome,
+            seconds: 1.0,
+        };
+        tally.add(7, trial, reason).unwrap();
         Report {
             format: 1,
             provenance: Provenance::default(),
