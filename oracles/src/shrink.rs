@@ -42,6 +42,7 @@ impl<F: FnMut(&[u8]) -> Option<bool>> Search<F> {
             if self.best.len() <= THOROUGH_BYTES {
                 self.drop_any_range()?;
                 self.drop_pairs()?;
+                self.make_a_value_zero()?;
                 self.make_bytes_plain()?;
             }
             if self.best == before {
@@ -123,6 +124,17 @@ impl<F: FnMut(&[u8]) -> Option<bool>> Search<F> {
                         return Some(());
                     }
                 }
+            }
+        }
+        Some(())
+    }
+
+    /// Where any value will do, none is shorter.
+    fn make_a_value_zero(&mut self) -> Option<()> {
+        for value in strings_and_containers(&self.best) {
+            let candidate = [&self.best[..value.start], b"0", &self.best[value.end..]].concat();
+            if self.adopt_if_failing(candidate)? {
+                break;
             }
         }
         Some(())

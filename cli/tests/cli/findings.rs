@@ -105,7 +105,7 @@ fn a_finding_replays_in_another_folder_and_never_runs_a_command_of_its_own() {
         .exits(1)
         .json();
     let found = &report["findings"][0];
-    assert_eq!(found["excerpt"], "[[]]");
+    assert_eq!(found["excerpt"], "[0]");
     let file = fs::read_to_string(here.path().join(found["path"].as_str().unwrap())).unwrap();
     assert!(
         !file.contains("touch") && file.contains("raw_value"),
@@ -119,7 +119,7 @@ fn a_finding_replays_in_another_folder_and_never_runs_a_command_of_its_own() {
     assert!(!there.path().join("ran").exists());
     repro(&["--subject", ONE])
         .exits(1)
-        .prints("    [[]]\n     ^ offset 1")
+        .prints("    [0]\n     ^ offset 1")
         .prints("<- more than the count");
     repro(&["--subject", "while read l; do echo 2; done"]).exits(0);
 
