@@ -113,13 +113,26 @@ macro_rules! instruction_sets {
     };
 }
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+// With neither detection nor AVX2 at build time, these could never run.
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "sse2",
+    any(feature = "std", target_feature = "avx2")
+))]
 #[macro_use]
 mod x86;
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "sse2",
+    any(feature = "std", target_feature = "avx2")
+))]
 mod avx2;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "sse2",
+    any(feature = "std", target_feature = "avx2")
+))]
 mod avx512;
 #[cfg(all(
     target_arch = "aarch64",
@@ -132,8 +145,8 @@ mod portable;
 mod simd128;
 
 instruction_sets! {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))] Avx512 in avx512,
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))] Avx2 in avx2,
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", any(feature = "std", target_feature = "avx2")))] Avx512 in avx512,
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", any(feature = "std", target_feature = "avx2")))] Avx2 in avx2,
     #[cfg(all(target_arch = "aarch64", target_feature = "neon", target_endian = "little"))] Neon in neon,
     #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))] Simd128 in simd128,
     #[cfg(all())] Portable in portable,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::mutant::Identity;
+use super::mutant::{Identity, Mutant};
 use crate::workspace;
 
 pub const PATH: &str = "xtask/mutants.toml";
@@ -30,6 +30,9 @@ pub struct Pass {
     /// Arguments of `cargo test` that choose features and test targets.
     #[serde(default)]
     pub cargo: Vec<String>,
+    /// Further arguments for a quicker first trial. What survives it is tried again without them.
+    #[serde(default)]
+    pub quick: Vec<String>,
     /// As in a leg.
     #[serde(default)]
     pub needs: Vec<String>,
@@ -56,13 +59,16 @@ impl Config {
         Ok(config)
     }
 
-    /// The name of the pass that tests `file`.
-    pub fn pass_of(&self, file: &Path) -> Result<&str> {
-        let holds = |pass: &&Pass| pass.paths.iter().any(|path| file.starts_with(path));
-        let pass = self.passes.iter().find(holds);
-        Ok(&pass
-            .with_context(|| format!("no pass of {PATH} holds {}", file.display()))?
-            .name)
+    /// Those of `mutants` that `pass` tests.
+    pub fn share<'a>(&self, pass: &Pass, mutants: &'a [Mutant]) -> Result<Vec<&'a Mutant>> {
+        let mut share = Vec::new();
+        for mutant @ Mutant { file, .. } in mutants {
+            let holds = |pass: &&Pass| pass.paths.iter().any(|path| file.starts_with(path));
+            let first = (self.passes.iter().find(holds))
+                .with_context(|| format!("no pass of {PATH} holds {}", file.display()))?;
+            share.extend((first.name == pass.name).then_some(mutant));
+        }
+        Ok(share)
     }
 
     pub fn reason(&self, identity: &Identity) -> Option<&str> {

@@ -1,28 +1,26 @@
 //! `cargo xtask mutants`: the defects that nobody thought of, from cargo-mutants.
 
 mod config;
+mod lab;
 mod ledger;
 mod mutant;
 mod report;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use self::config::{Config, Pass};
-use self::ledger::Ledger;
+use self::lab::Lab;
 use self::mutant::{Identity, Mutant, Trial};
 use self::report::{Report, Tally};
 use crate::exit::Exit;
 use crate::legs::needs;
-use crate::legs::scratch::Scratch;
 use crate::legs::source::Source;
 use crate::machine::Provenance;
 use crate::shard::Shard;
-use crate::tool::Tool;
-use crate::{process, text, workspace};
+use crate::{text, workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
     /// Test only survivors and new mutants, and keep the other verdicts of earlier runs
-    #[arg(long, conflicts_with = "shard")]
+    #[arg(long)]
     resume: bool,
     /// Check that each listed equivalent is still a mutant, and build nothing
     #[arg(long)]
@@ -58,40 +56,27 @@ pub struct Args {
     update_reports: bool,
 }
 
-/// cargo-mutants, at work in a scratch copy whose builds are kept between runs.
-struct Lab<'a> {
-    args: &'a Args,
-    source: &'a Source,
-    config: &'a Config,
-    tool: Tool,
-    scratch: Scratch<'a>,
-    ledger: Ledger,
-}
-
 pub fn run(args: &Args) -> Result<Exit> {
     let source = &Source::read(&workspace::root())?;
     let config = &Config::load(&source.root)?;
-    let state = workspace::state_dir("mutants")?;
-    let scratch = Scratch::open(source, &state, "mutants")?;
-    let out = workspace::create_dir(&args.out.clone().unwrap_or(scratch.slot.join("out")))?;
-    let lab = Lab {
-        args,
-        source,
-        config,
-        tool: Tool::get("mutants", "27.1.0")?,
-        scratch,
-        ledger: Ledger(state.join("ledger.jsonl")),
-    };
-
-    let all = lab.list(lab.command())?;
+    let lab = Lab::open(source, &config.package)?;
+    let out = workspace::create_dir(&args.out.clone().unwrap_or(lab.default_out()))?;
     for path in &args.paths {
-        let holds_any = all.iter().any(|it| it.file.starts_with(path));
+        let holds_any = lab.mutants.iter().any(|it| it.file.starts_with(path));
         ensure!(holds_any, "{} holds no mutant", path.display());
     }
-    let identities = all
-        .iter()
-        .map(|it| it.identity(source))
-        .collect::<Result<Vec<_>>>()?;
+    let mut selected = lab.select(&args.re, args.shard.unwrap_or(Shard::WHOLE))?;
+    let is_named = |it: &Mutant| args.paths.iter().any(|path| it.file.starts_with(path));
+    selected.retain(|it| !args.check && (args.paths.is_empty() || is_named(it)));
+
+    let identities = lab.mutants.iter().map(|it| it.identity(source));
+    let identities = identities.collect::<Result<Vec<_>>>()?;
+    let mut settled = HashMap::new();
+    if args.resume {
+        settled = lab.ledger.settled(|it| config.reason(it).is_some())?;
+        // The ledger cannot tell twins apart.
+        settled.retain(|it, _| identities.iter().filter(|&other| other == it).count() == 1);
+    }
     let listed = config.equivalent.iter().map(|it| it.identity.clone());
     let mut report = Report {
         format: 1,
@@ -99,21 +84,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         passes: Vec::new(),
         stale: listed.filter(|it| !identities.contains(it)).collect(),
     };
-    report
-        .provenance
-        .versions
-        .insert("cargo-mutants".into(), lab.tool.version.clone());
-    let mut settled = HashMap::new();
-    if args.resume {
-        settled = lab.ledger.settled(|it| config.reason(it).is_some())?;
-        // The ledger cannot tell twins apart.
-        settled.retain(|it, _| identities.iter().filter(|&other| other == it).count() == 1);
-    }
+    let versions = &mut report.provenance.versions;
+    versions.insert("cargo-mutants".into(), lab.tool.version.clone());
     for pass in &config.passes {
         let out = out.join(text::file_name(&pass.name));
-        report
-            .passes
-            .push(lab.run_pass(pass, &all, &settled, &out)?);
+        let tally = run_pass(&lab, config, pass, &selected, &settled, &out)?;
+        report.passes.push(tally);
     }
     let tested = report.passes.iter().any(|it| it.tested() > 0);
     ensure!(
@@ -136,122 +112,33 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(Exit::held_if(report.faults().is_empty()))
 }
 
-impl Lab<'_> {
-    fn run_pass(
-        &self,
-        pass: &Pass,
-        all: &[Mutant],
-        settled: &HashMap<Identity, Trial>,
-        out: &Path,
-    ) -> Result<Tally> {
-        let mut tally = Tally::default();
-        (tally.name, tally.skipped) = (pass.name.clone(), needs::unmet(&pass.needs));
-        let mut files = BTreeSet::new();
-        for Mutant { file, .. } in all {
-            if self.config.pass_of(file)? == pass.name {
-                tally.mutants += 1;
-                files.insert(file.as_path());
-            }
-        }
-        let paths = &self.args.paths;
-        files.retain(|file| paths.is_empty() || paths.iter().any(|it| file.starts_with(it)));
-        if self.args.check || tally.skipped.is_some() || files.is_empty() {
-            return Ok(tally);
-        }
-
-        let selected = self.list(self.select(&files))?;
-        let (mut trials, mut left_out) = (HashMap::new(), Vec::new());
-        for mutant in &selected {
-            if let Some(trial) = settled.get(&mutant.identity(self.source)?) {
-                trials.insert(mutant.name.clone(), trial.clone());
-                left_out.push(mutant.name.as_str());
-            }
-        }
-        tally.resumed = left_out.len();
-        if left_out.len() < selected.len() {
-            trials.extend(self.test(pass, &files, &left_out, out)?);
-        }
-        for mutant in &selected {
-            let trial = (trials.remove(&mutant.name))
-                .with_context(|| format!("cargo-mutants did not test {}", mutant.name))?;
-            let reason = self.config.reason(&trial.identity);
-            tally.add(mutant.line(), trial, reason)?;
-        }
-        Ok(tally)
+fn run_pass(
+    lab: &Lab,
+    config: &Config,
+    pass: &Pass,
+    selected: &[Mutant],
+    settled: &HashMap<Identity, Trial>,
+    out: &Path,
+) -> Result<Tally> {
+    let mut tally = Tally::default();
+    (tally.name, tally.skipped) = (pass.name.clone(), needs::unmet(&pass.needs));
+    tally.mutants = config.share(pass, &lab.mutants)?.len();
+    if tally.skipped.is_some() {
+        return Ok(tally);
     }
-
-    fn test(
-        &self,
-        pass: &Pass,
-        files: &BTreeSet<&Path>,
-        left_out: &[&str],
-        out: &Path,
-    ) -> Result<Vec<(String, Trial)>> {
-        eprintln!("pass {}", pass.name);
-        // `--iterate` leaves out the mutants that the last output folder lists as caught.
-        let results = out.join("mutants.out");
-        workspace::remove_dir(&results)?;
-        workspace::write(&results.join("caught.txt"), left_out.join("\n"))?;
-        let mut command = self.select(files);
-        command.args([
-            "--iterate",
-            "--in-place",
-            "--caught",
-            "--unviable",
-            "--annotations=none",
-        ]);
-        command.args([
-            "--timeout-multiplier=5",
-            "--minimum-test-timeout=20",
-            "--build-timeout=1800",
-        ]);
-        command.args(pass.cargo.iter().map(|it| format!("--cargo-arg={it}")));
-        command.arg("--output").arg(workspace::create_dir(out)?);
-        // The first failure settles a mutant. libtest takes the flag for that as unstable.
-        command
-            .args(["--", "--", "-Zunstable-options", "--fail-fast"])
-            .env("RUSTC_BOOTSTRAP", "1");
-        let status = process::show(&mut command);
-        // An interrupted run keeps what it has, too.
-        let trials = mutant::trials(&results, self.source);
-        self.ledger
-            .record(trials.iter().flatten().map(|(_, trial)| trial))?;
-        let status = status?;
-        // 2 and 3 say that mutants survived or hung.
-        ensure!(
-            matches!(status.code(), Some(0 | 2 | 3)),
-            "cargo-mutants could not run ({status})"
-        );
-        trials
+    let selected = config.share(pass, selected)?;
+    let mut trials = HashMap::new();
+    for mutant in &selected {
+        let earlier = settled.get(&mutant.identity(lab.source)?);
+        trials.extend(earlier.map(|trial| (mutant.name.clone(), trial.clone())));
     }
-
-    fn command(&self) -> Command {
-        let mut command = self.scratch.command(&self.tool.program);
-        command.args([
-            "mutants",
-            "--no-config",
-            "--no-shuffle",
-            "--package",
-            &self.config.package,
-        ]);
-        command
+    tally.resumed = trials.len();
+    lab.test(pass, &selected, &mut trials, out)?;
+    for mutant in selected {
+        let trial = (trials.remove(&mutant.name))
+            .with_context(|| format!("cargo-mutants did not test {}", mutant.name))?;
+        let reason = config.reason(&trial.identity);
+        tally.add(mutant.line(), trial, reason)?;
     }
-
-    /// cargo-mutants, narrowed to `files` and by the command line.
-    fn select(&self, files: &BTreeSet<&Path>) -> Command {
-        let mut command = self.command();
-        command.args(files.iter().flat_map(|&file| ["--file".as_ref(), file]));
-        command.args(self.args.re.iter().map(|it| format!("--re={it}")));
-        let Shard { number, count } = self.args.shard.unwrap_or(Shard::WHOLE);
-        command.args([
-            "--sharding=round-robin",
-            &format!("--shard={}/{count}", number - 1),
-        ]);
-        command
-    }
-
-    fn list(&self, mut command: Command) -> Result<Vec<Mutant>> {
-        let listed = process::read(command.args(["--list", "--json"]))?;
-        serde_json::from_str(&listed).context("cannot read the list of cargo-mutants")
-    }
+    Ok(tally)
 }
