@@ -20,6 +20,25 @@ fn seeded_inputs_keep_every_law() {
     }
 }
 
+/// One law by itself, so that a leg can show that it fails without the help of the others.
+fn assert_keep(law: fn(&[u8], Dialect) -> Result<(), laws::Violation>) {
+    for input in generate::seeded(2).take(200) {
+        for &dialect in Dialect::ALL {
+            assert_eq!(law(&input, dialect), Ok(()), "{}", input.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn seeded_inputs_keep_the_law_stable() {
+    assert_keep(laws::stable);
+}
+
+#[test]
+fn seeded_inputs_keep_the_law_limit() {
+    assert_keep(laws::limit);
+}
+
 #[test]
 fn seeded_inputs_hold_every_hazard() {
     let hazards = generate::seeded(1).take(20_000).filter_map(|input| {
