@@ -55,7 +55,7 @@ pub(super) fn random_edit(source: &mut Unstructured<'_>) -> Vec<u8> {
     let (front, back) = source.pick(templates);
     let mut front = front.as_bytes().to_vec();
     for _ in 0..source.pick(&[0, 1, 1, 2]) {
-        let alphabet = source.pick(&[b"\"\\", SIGNIFICANT, b"'/*#\n\0\xFFN"]);
+        let alphabet = source.pick(&[&b"\"\\"[..], SIGNIFICANT, b"'/*#\n\0\xFFN"]);
         let mut candidates = edits(&front, 0, &[source.pick(alphabet)]);
         (_, front) = candidates.swap_remove(source.below(candidates.len()));
     }
