@@ -83,9 +83,7 @@ fn fields_min<W: Word>(a: W, b: W, half: u32) -> W {
     if half == 1 {
         return a & b;
     }
-    // Each field's top bit stops the borrow, which where `a < b` sets the rest of the high half.
-    let low = low_halves::<W>(half);
-    let top = !low & !low.lanes_shl(half - 1);
-    let a_is_less = (a | top).lanes_sub(b).lanes_shr(half - 1);
+    // Where `a < b` the borrow sets the high half. One from the field below only decides a tie.
+    let a_is_less = a.lanes_sub(b).lanes_shr(half - 1);
     b ^ (a ^ b) & a_is_less
 }
