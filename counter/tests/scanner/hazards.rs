@@ -65,6 +65,15 @@ fn reserved_name() {
 }
 
 #[test]
+fn reserved_name_among_other_candidates() {
+    let twice = format!(r#"{{"{NAME}"  ^:{{"{NAME}":0}}}}"#);
+    let after_near_misses = format!(r#"[{}{{"{NAME}"^:0}}"#, r#""$se","#.repeat(100));
+    for input in [twice, after_near_misses] {
+        assert_hazard(Limits::NONE, ReservedName, input);
+    }
+}
+
+#[test]
 fn reserved_name_however_escaped() {
     let one_escape = (0..NAME.len()).map(|only| spelled(|at| at == only));
     for name in one_escape.chain([spelled(|_| true), spelled(|at| at % 3 != 0)]) {

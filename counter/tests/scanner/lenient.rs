@@ -1,6 +1,6 @@
 //! The lenient dialect's two hazards.
 
-use jsontally::HazardKind::{NotJson, NulByte, StrayBackslash, TooDeep};
+use jsontally::HazardKind::{NotJson, NulByte, ReservedName, StrayBackslash, TooDeep};
 use jsontally::{Backend, Dialect, Limits};
 
 use crate::{across_edges, assert_hazard, backends, scan, seen};
@@ -47,6 +47,13 @@ fn extensions_are_not_json() {
         "[^,,,]",
         r#"[^a",0,0]"#,
     ]);
+}
+
+#[test]
+fn a_reserved_name_under_way_hides_no_hazard() {
+    let reserved = r#"{"$serde_json::private::RawValue"^:0}"#;
+    assert_hazard(LENIENT, ReservedName, reserved);
+    assert_not_json(&[r#"{"$serde":^NaN}"#]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Rule 4 and the three limits.
 
+use fastrand::Rng;
 use jsontally::{Counter, HazardKind, Limit, Limits};
 
 use crate::seen;
@@ -93,6 +94,49 @@ fn depth_follows_any_order_of_brackets() {
             "{}",
             input.escape_ascii()
         );
+    }
+}
+
+#[test]
+fn a_lane_with_as_many_openers_as_closers_can_pass_the_depth() {
+    let peaks = ("[".repeat(32) + &"]".repeat(32)).repeat(8);
+    let input = format!("{:512}{peaks}", "[".repeat(40));
+    assert_eq!(refusal(Limits::NONE.with_max_depth(72), &input), None);
+    let expected = Some((Limit::Depth, 51, 523));
+    assert_eq!(refusal(Limits::NONE.with_max_depth(50), &input), expected);
+}
+
+/// Each lane has its own share of openers and of closers, from none to all.
+#[test]
+fn the_deepest_point_of_a_random_walk_is_the_limit_that_it_needs() {
+    for seed in 0..1500 {
+        let mut rng = Rng::with_seed(seed);
+        let most = *rng.choice(&[3, 6, 12, 64]).unwrap();
+        let mut input = vec![b'['; rng.usize(..80)];
+        input.resize(512, b' ');
+        for _ in 0..rng.usize(8..24) {
+            let (ups, downs) = (rng.u8(..most), rng.u8(..most));
+            input.extend((0..64).map(|_| match rng.u8(..64) {
+                roll if roll < ups => b'[',
+                roll if roll < ups + downs => b']',
+                _ => b' ',
+            }));
+        }
+        // The climb shows a depth that was lost on the way.
+        input.extend(vec![b'['; rng.usize(..2) * 100]);
+        let depths = input.iter().scan(0_u64, |depth, &byte| {
+            *depth = (*depth + u64::from(byte == b'[')).saturating_sub(u64::from(byte == b']'));
+            Some(*depth)
+        });
+        let deepest = depths.max().unwrap();
+        for backend in crate::backends() {
+            let scan = |max| crate::scan(backend, Limits::NONE.with_max_depth(max), [&input[..]]);
+            assert_eq!(scan(deepest).refused, None, "{backend}, seed {seed}");
+            if let Some(max) = deepest.checked_sub(1) {
+                let expected = Some((Limit::Depth, max));
+                assert_eq!(scan(max).refused, expected, "{backend}, seed {seed}");
+            }
+        }
     }
 }
 
