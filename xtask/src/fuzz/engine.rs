@@ -70,6 +70,8 @@ impl Engine {
             on_nightly(&mut cargo_fuzz);
         }
         cargo_fuzz.args(["fuzz", "build", "--fuzz-dir", "fuzz", "--target", &host]);
+        // Tracing comparisons takes half the time, and the dictionary already has JSON's tokens.
+        cargo_fuzz.arg("--no-trace-compares");
         cargo_fuzz.args(["--sanitizer", sanitizer, "--target-dir"]);
         process::run(cargo_fuzz.arg(&target_dir).env("CARGO_INCREMENTAL", "0"))?;
         Ok(target_dir.join(host).join("release"))
