@@ -84,6 +84,6 @@ fn fields_min<W: Word>(a: W, b: W, half: u32) -> W {
         return a & b;
     }
     // Where `a < b` the borrow sets the high half. One from the field below only decides a tie.
-    let a_is_less = a.lanes_sub(b).lanes_shr(half - 1);
+    let a_is_less = a.lanes_sub(b).lanes_shr(half);
     b ^ (a ^ b) & a_is_less
 }

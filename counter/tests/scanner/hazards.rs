@@ -67,7 +67,8 @@ fn reserved_name() {
 #[test]
 fn reserved_name_among_other_candidates() {
     let twice = format!(r#"{{"{NAME}"  ^:{{"{NAME}":0}}}}"#);
-    let after_near_misses = format!(r#"[{}{{"{NAME}"^:0}}"#, r#""$se","#.repeat(100));
+    // Five bytes apart, a plain and an escaped next character would end on the same byte.
+    let after_near_misses = format!(r#"{}"{NAME}"^:0"#, r#""$se""#.repeat(110));
     for input in [twice, after_near_misses] {
         assert_hazard(Limits::NONE, ReservedName, input);
     }
