@@ -81,13 +81,13 @@ impl Decoder {
     pub const fn heap_bound(self) -> HeapBound {
         let (per_value, per_byte, fixed) = match self {
             // A B-tree node for an object of one member; a string and a doubled buffer for its escapes.
-            Self::SerdeJson | Self::Json5 => (640, 3, 4 << 10),
+            Self::SerdeJson | Self::Json5 => (640, 3, 4_096),
             // Any byte may be a token, with a tape node and an index; three copies of the body.
-            Self::SimdJson => (64, 36, 32 << 10),
+            Self::SimdJson => (64, 36, 32_768),
             // An arena that may be a third full; a node reserved for every two bytes.
-            Self::SonicRs => (128, 14, 4 << 10),
+            Self::SonicRs => (128, 14, 4_096),
             // A member on a doubled stack and again in its object.
-            Self::Jiter => (176, 3, 4 << 10),
+            Self::Jiter => (176, 3, 4_096),
         };
         HeapBound {
             per_value,
@@ -137,6 +137,11 @@ impl Limits {
 
 #[cfg(test)]
 mod tests {
+    extern crate std;
+
+    use std::string::ToString;
+    use std::vec::Vec;
+
     use super::*;
 
     #[test]
@@ -169,6 +174,12 @@ mod tests {
         let dialect = |decoder| Limits::for_memory(1 << 20, decoder).unwrap().dialect();
         assert_eq!(dialect(Decoder::Json5), Dialect::Lenient);
         assert_eq!(dialect(Decoder::SerdeJson), Dialect::Strict);
+    }
+
+    #[test]
+    fn a_decoder_goes_by_its_crates_name() {
+        let names: Vec<_> = Decoder::ALL.iter().map(Decoder::to_string).collect();
+        assert_eq!(names.join(" "), "serde_json simd-json sonic-rs jiter json5");
     }
 
     #[test]

@@ -43,13 +43,11 @@ pub(super) fn failure(error: Link<'_>) -> Failure {
     links(error).find_map(known).unwrap_or_else(unknown)
 }
 
-#[cfg(feature = "reqwest")]
+#[cfg_attr(not(feature = "reqwest"), expect(unused_variables))]
 fn from_client(link: Link<'_>) -> Option<Failure> {
-    let incident = link.downcast_ref::<crate::client::Incident>()?;
-    Some(Failure::new(incident.category(), incident.to_string()))
-}
-
-#[cfg(not(feature = "reqwest"))]
-fn from_client(_: Link<'_>) -> Option<Failure> {
+    #[cfg(feature = "reqwest")]
+    if let Some(incident) = link.downcast_ref::<crate::client::Incident>() {
+        return Some(Failure::new(incident.category(), incident.to_string()));
+    }
     None
 }

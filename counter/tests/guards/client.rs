@@ -327,3 +327,18 @@ async fn sixty_four_tasks_cannot_overdraw_one_budget() {
         assert_eq!(call.refusal().is_none(), fits);
     }
 }
+
+#[test]
+fn debug_output_leaves_out_what_may_be_secret() {
+    let upstream = Upstream::always(200, "set-cookie: SECRET\r\n", "\"SECRET\"");
+    let request = Request::read(upstream.request(Method::POST, "SECRET")).named("search");
+    assert_eq!(
+        format!("{request:?}"),
+        r#"Request { is_write: Some(false), target: Some("search"), .. }"#
+    );
+    let answer = send(&call(Limits::DEFAULT), request).unwrap();
+    assert_eq!(
+        format!("{answer:?}"),
+        "Answer { status: 200, bytes: 8, unread: None, .. }"
+    );
+}

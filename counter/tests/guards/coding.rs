@@ -1,10 +1,18 @@
 //! Answers whose bytes on the wire are not what a decoder would read.
 
+use std::convert::Infallible;
 use std::io::Write;
 
 use flate2::{Compression, write::GzEncoder};
-use jsontally::{Limit, Limits};
+use futures_util::stream;
+use http::Response;
+use http_body_util::StreamBody;
+use hyper::body::{Bytes, Frame};
+use hyper::{server::conn::http2, service::service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo};
+use jsontally::{Limit, Limits, client};
 use reqwest::Method;
+use tokio::net::TcpListener;
 
 use crate::upstream::{Upstream, builder, head, send};
 use crate::{call, zeros};
@@ -115,6 +123,25 @@ fn such_headers_on_an_empty_answer_hide_nothing() {
     let upstream = Upstream::always(200, headers, "");
     let request = upstream.request(Method::HEAD, "rows");
     assert_eq!(send(&call(Limits::DEFAULT), request).unwrap().body(), b"");
+}
+
+#[tokio::test]
+async fn nor_do_they_when_http_2_ends_the_answer_with_an_empty_chunk() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/rows", listener.local_addr().unwrap());
+    tokio::spawn(async move {
+        let answer = service_fn(|_| async {
+            let empty = Ok::<_, Infallible>(Frame::data(Bytes::new()));
+            let head = Response::builder().header("content-encoding", "compress");
+            head.body(StreamBody::new(stream::iter([empty])))
+        });
+        let connection = TokioIo::new(listener.accept().await.unwrap().0);
+        let server = http2::Builder::new(TokioExecutor::new());
+        server.serve_connection(connection, answer).await
+    });
+    let http = builder().http2_prior_knowledge().build().unwrap();
+    let answer = client::send(&call(Limits::DEFAULT), http.get(url)).await;
+    assert_eq!(answer.unwrap().body(), b"");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use jsontally::tool::{self, Category, Failure, Tool};
 use jsontally::{Call, Dialect, Limits};
 use serde_json::{Value, json};
 
-use crate::upstream::Upstream;
+use crate::upstream::{Upstream, builder, send};
 use crate::{call, latch, max_values, zeros};
 
 const LIST: Tool = Tool::read("campaign_list", &["limit", "status", "stats"]);
@@ -27,6 +27,14 @@ fn hint_after_refusal(tool: Tool, sent_write: bool) -> String {
     assert_eq!(failure.category(), Category::Validation);
     assert_eq!(failure.message(), REFUSAL);
     failure.hint().unwrap().to_owned()
+}
+
+#[test]
+fn a_tool_has_its_name() {
+    assert_eq!(
+        [LIST.name(), DELETE.name()],
+        ["campaign_list", "campaign_delete"]
+    );
 }
 
 #[test]
@@ -140,7 +148,9 @@ fn other_errors_have_their_own_category_and_no_hint() {
     let call = call(Limits::DEFAULT);
     let get = |upstream: Upstream| upstream.get(&call, "rows").unwrap_err().into();
     let compressed = Upstream::always(200, "content-encoding: compress\r\n", "[]");
+    let no_url = send(&call, builder().build().unwrap().get("rows")).unwrap_err();
     let errors: [(Box<dyn Error>, _); _] = [
+        (no_url.into(), Category::Internal),
         (get(Upstream::new(|_, _| Ok(()))), Category::Network),
         (get(compressed), Category::Server),
         (Failure::new(Category::Auth, "no").into(), Category::Auth),
@@ -158,7 +168,7 @@ fn a_category_follows_from_the_status() {
     let statuses = [304, 400, 401, 403, 404, 408, 409, 422, 429, 500, 503];
     assert_eq!(
         statuses
-            .map(|it| Category::from_status(it).name())
+            .map(|it| Category::from_status(it).to_string())
             .join(" "),
         "server validation auth auth not_found network conflict validation rate_limit server server"
     );
@@ -199,4 +209,12 @@ fn invalid_arguments_are_not_echoed_at_length() {
     let message = failure.message();
     assert!(message.starts_with("the arguments are invalid: invalid type"));
     assert!(message.len() < 400 && !message.contains('\n'), "{message}");
+}
+
+#[test]
+fn control_characters_in_invalid_arguments_are_escaped() {
+    // serde quotes an unknown variant as it is.
+    let raw = br#"{"a\n\u001b[2J":0}"#;
+    let failure = tool::arguments::<Result<u8, u8>>(raw, Limits::ARGUMENTS).unwrap_err();
+    assert!(failure.message().contains(r"`a\n\u{1b}[2J`"), "{failure}");
 }

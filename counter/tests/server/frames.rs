@@ -1,9 +1,10 @@
 //! What the layer does frame by frame, with no axum around it.
 
 use std::convert::Infallible;
-use std::io;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Once};
+use std::task::{Context, Poll};
+use std::{future, io};
 
 use bytes::Bytes;
 use futures_util::stream;
@@ -12,7 +13,7 @@ use http_body::{Body, Frame};
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
 use jsontally::Limits;
 use jsontally::server::{RequestBody, TallyLayer};
-use tower::{Layer, ServiceExt, service_fn};
+use tower::{Layer, Service, ServiceExt, service_fn};
 
 type Frames = UnsyncBoxBody<Bytes, Infallible>;
 
@@ -151,4 +152,37 @@ async fn report_only_logs_and_passes_a_compressed_body() {
     let (_, body) = pass(TallyLayer::new(Limits::DEFAULT).report_only(), request).await;
     assert_eq!(body.unwrap().collect().await.unwrap().to_bytes(), "abc");
     assert!(logged("/packed")[0].contains("status=415"));
+}
+
+/// A service that has stopped taking requests.
+#[derive(Clone)]
+struct Closed;
+
+impl Service<Request<RequestBody<Frames>>> for Closed {
+    type Response = Response<Full<Bytes>>;
+    type Error = &'static str;
+    type Future = future::Ready<Result<Self::Response, Self::Error>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Self::Error>> {
+        Poll::Ready(Err("closed"))
+    }
+
+    fn call(&mut self, _: Request<RequestBody<Frames>>) -> Self::Future {
+        future::ready(Err("called while not ready"))
+    }
+}
+
+#[tokio::test]
+async fn the_layer_is_ready_only_when_its_service_is() {
+    let service = TallyLayer::new(Limits::DEFAULT).layer(Closed);
+    let result = service.oneshot(request("/", std::iter::empty())).await;
+    assert_eq!(result.unwrap_err(), "closed");
+}
+
+#[tokio::test]
+async fn debug_output_shows_the_limits_and_none_of_the_body() {
+    let layer = TallyLayer::new(Limits::DEFAULT.with_max_values(321));
+    assert!(format!("{layer:?}").contains("values: 321"));
+    let (_, body) = pass(layer, request("/", [data("\"SECRET\"")].into_iter())).await;
+    assert_eq!(format!("{:?}", body.unwrap()), "RequestBody { .. }");
 }
