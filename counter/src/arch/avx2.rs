@@ -10,7 +10,7 @@ use crate::{Limit, Limits};
 
 x86_back_end! {
     /// Holding one proves that the CPU has these features.
-    Avx2 scans Ymm with "avx2", "bmi1", "bmi2", "popcnt"
+    Avx2 scans Ymm with "avx2", "pclmulqdq", "bmi1", "bmi2", "popcnt"
 }
 
 /// Private, and named only by [`Avx2::scan`], so its methods run only behind that proof.
@@ -44,6 +44,15 @@ fn interleave(words: [Ymm; 8]) -> [Ymm; 8] {
         mixed[2 * pair + 1] = Ymm(simd!(_mm256_unpackhi_epi8(a, b)));
     }
     mixed
+}
+
+/// [`Word::lanes_parity`] of two lanes. Not every CPU with AVX2 multiplies more at once.
+#[inline(always)]
+fn half_parity(half: __m128i) -> __m128i {
+    let ones = simd!(_mm_set1_epi8(!0));
+    let first = simd!(_mm_clmulepi64_si128::<0>(half, ones));
+    let second = simd!(_mm_clmulepi64_si128::<1>(half, ones));
+    simd!(_mm_unpacklo_epi64(first, second))
 }
 
 impl Word for Ymm {
@@ -130,5 +139,17 @@ impl Word for Ymm {
     fn fill_lanes(bits: u32) -> Self {
         static FILLED: [[u64; 4]; 16] = super::filled_lanes();
         Self::from_lanes(FILLED[bits as usize % 16])
+    }
+
+    #[inline(always)]
+    fn bytes_min(self, other: Self) -> Option<Self> {
+        Some(Self(simd!(_mm256_min_epu8(self.0, other.0))))
+    }
+
+    #[inline(always)]
+    fn lanes_parity(self) -> Self {
+        let low = half_parity(simd!(_mm256_castsi256_si128(self.0)));
+        let high = half_parity(simd!(_mm256_extracti128_si256::<1>(self.0)));
+        Self(simd!(_mm256_set_m128i(high, low)))
     }
 }

@@ -183,6 +183,11 @@ impl Word for Zmm {
     }
 
     #[inline(always)]
+    fn bytes_min(self, other: Self) -> Option<Self> {
+        Some(Self(simd!(_mm512_min_epu8(self.0, other.0))))
+    }
+
+    #[inline(always)]
     fn lanes_parity(self) -> Self {
         let ones = Self::splat(!0).0;
         let even = simd!(_mm512_clmulepi64_epi128::<0>(self.0, ones));

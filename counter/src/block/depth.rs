@@ -83,6 +83,10 @@ fn fields_min<W: Word>(a: W, b: W, half: u32) -> W {
     if half == 1 {
         return a & b;
     }
+    // From fields of a byte on, each figure is alone in its byte.
+    if let (4.., Some(min)) = (half, a.bytes_min(b)) {
+        return min;
+    }
     // Where `a < b` the borrow sets the high half. One from the field below only decides a tie.
     let a_is_less = a.lanes_sub(b).lanes_shr(half);
     b ^ (a ^ b) & a_is_less

@@ -137,9 +137,7 @@ impl Marker {
         } = reading;
         let (marks, offset) = (reading.marks(), tally.bytes);
         let [broken_escapes, stray_backslashes, nul_bytes] = reading.plain_hazards();
-        let after_reserved = self
-            .reserved
-            .find(bytes, strings.escapes.short_code_end, *dollars);
+        let after_reserved = self.reserved.find(bytes, &strings.escapes, *dollars);
         let reserved_names = after_reserved & tokens.name_colons;
         let (not_json, too_deep) = match &mut self.validator {
             Some(validator) => W::out_of_line(

@@ -24,8 +24,8 @@ impl Progress {
         }
     }
 
-    /// Counts the first `len` bytes of each word. Only a scan's last word may be short of whole,
-    /// and it is padded with spaces, which count nothing before a hazard.
+    /// Counts the first `len` bytes of each of one or more words. Only a scan's last word may be
+    /// short of whole, and it is padded with spaces, which count nothing before a hazard.
     #[inline(always)]
     pub(crate) fn scan<W: Word>(
         &mut self,
@@ -34,11 +34,16 @@ impl Progress {
         limits: &Limits,
     ) -> Result<(), Limit> {
         let input = W::below(len);
-        for word in words.chunks_exact(W::BYTES) {
-            W::prefetch_after(word);
-            let bytes = Bytes {
-                planes: W::planes(word),
-            };
+        // Every rule waits for the planes, so they are made a word ahead.
+        let mut planes = W::planes(&words[..W::BYTES]);
+        let mut rest = words;
+        while !rest.is_empty() {
+            let bytes = Bytes { planes };
+            rest = &rest[W::BYTES..];
+            if let Some(next) = rest.get(..W::BYTES) {
+                W::prefetch_after(next);
+                planes = W::planes(next);
+            }
             if self.tally.hazard.is_some() {
                 self.add(Marks::past_hazard(&bytes).within(input), len, limits)?;
                 continue;

@@ -2,19 +2,19 @@
 //!
 //! All candidates in a word advance together, a character a step, so the work per word is bounded
 //! however many near misses an input holds.
+//!
+//! Thirty steps in a row would each wait for the last. So they start afresh at every character
+//! that the name holds only once, such as its `j`: that character says where in the name we are.
+//! A string is the name if each of its characters is in place, which one addition tells.
 
 use super::bytes::Bytes;
 use super::carry::{Carry, History};
-use super::strings::Strings;
+use super::strings::{Escapes, Strings};
 use super::word::Word;
 use crate::hazard::RESERVED_NAME;
 
 /// The length of `\u0024`.
 const ESCAPE: u32 = 6;
-
-/// Each step waits for the one before, so the name is matched as two halves side by side. They
-/// share its only `p`: a tail that ends before the next `p` began at this one.
-const SPLIT: usize = 13;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ReservedCarries {
@@ -26,14 +26,9 @@ pub(super) struct ReservedCarries {
 
 #[derive(Clone, Debug, Default)]
 struct Matcher {
-    /// `head[n]` marks the last byte of each spelling of the first `n + 1` characters.
-    head: [History; SPLIT + 1],
-    /// The same from the `p` on, for every `p` in the input.
-    tail: [History; RESERVED_NAME.len() - SPLIT],
-    /// The union of `head`, and of all but its first three.
-    any_step: History,
-    later_step: History,
-    head_to_tail: Carry,
+    /// `steps[n]` marks the last byte of each character that may be the name's `n`th, from 0.
+    steps: [History; RESERVED_NAME.len()],
+    through_name: Carry,
     past_name: Carry,
     high_digits: History,
     high_bits: [History; 3],
@@ -55,18 +50,24 @@ impl ReservedCarries {
 
     /// Marks what follows each string that spells the reserved name, whitespace aside.
     #[inline(always)]
-    pub(super) fn find<W: Word>(&mut self, bytes: &Bytes<W>, short_code_end: W, dollars: W) -> W {
+    pub(super) fn find<W: Word>(
+        &mut self,
+        bytes: &Bytes<W>,
+        escapes: &Escapes<W>,
+        dollars: W,
+    ) -> W {
         if !(dollars.any() | self.is_under_way) {
             return W::zero();
         }
         let matcher = self.matcher.get_or_insert_default();
-        let closing = matcher.advance(bytes, short_code_end, dollars);
+        let closing = matcher.advance(bytes, escapes, dollars);
         let mut next = W::zero();
         if closing.any() | matcher.past_name.is_pending() {
             next = matcher.past_name.next(closing, bytes.whitespace());
         }
-        self.is_under_way = matcher.any_step.within(ESCAPE as usize)
-            | matcher.head_to_tail.is_pending()
+        self.is_under_way = matcher.steps[0].within(ESCAPE as usize)
+            | matcher.steps[1].within(ESCAPE as usize)
+            | matcher.through_name.is_pending()
             | matcher.past_name.is_pending();
         next
     }
@@ -75,44 +76,35 @@ impl ReservedCarries {
 impl Matcher {
     /// Marks the quote after each complete spelling.
     #[inline(always)]
-    fn advance<W: Word>(&mut self, bytes: &Bytes<W>, short_code_end: W, dollars: W) -> W {
-        let (escapes, text) = self.unescape(bytes, short_code_end);
+    fn advance<W: Word>(&mut self, bytes: &Bytes<W>, escapes: &Escapes<W>, dollars: W) -> W {
+        let (unescaped, mut text) = self.unescape(bytes, escapes.short_code_end);
+        let mut trail = self.steps[0].push(dollars);
         macro_rules! step {
-            ($trail:ident, $history:expr, $index:expr) => {{
+            ($index:literal) => {{
                 let here = text.are(RESERVED_NAME[$index]);
-                let matched = ($trail.by(1) | $trail.by(ESCAPE) & escapes) & here;
-                $trail = $history.push(matched);
+                let matched = (trail.by(1) | trail.by(ESCAPE) & unescaped) & here;
+                let starts_afresh = const { $index > 2 && occurs_once(RESERVED_NAME[$index]) };
+                trail = self.steps[$index].push(if starts_afresh { here } else { matched });
                 matched
             }};
         }
-        let mut head = self.head[0].push(dollars);
-        let early_steps = dollars | step!(head, self.head[1], 1) | step!(head, self.head[2], 2);
-        let is_carried = self.later_step.within(ESCAPE as usize) | self.head_to_tail.is_pending();
-        if !((head.by(1) | head.by(ESCAPE)).any() | is_carried) {
+        step!(1);
+        let begun = step!(2);
+        if !(begun.any() | self.through_name.is_pending()) {
             // `$ref`, `$id` and `$schema` end here.
-            self.any_step.push(early_steps);
             return W::zero();
         }
 
-        let splits = text.are(RESERVED_NAME[SPLIT]);
-        let mut tail = self.tail[0].push(splits);
-        let mut later_steps = W::zero();
+        // No step may match inside an escape. Nor may one match the `e` of `$se`, as it could
+        // with the history of a word long past. The name is ASCII, so a high bit hides them.
+        let in_escapes = (bytes.are(b'\\') | escapes.escaped | escapes.code) & !unescaped;
+        text.planes[7] = text.planes[7] | in_escapes | begun;
+        let mut in_place = in_escapes;
         macro_rules! steps {
-            ($($head:literal $tail:literal,)* then $($rest:literal)*) => {
-                $(later_steps = later_steps | step!(head, self.head[$head], $head);
-                step!(tail, self.tail[$tail], SPLIT + $tail);)*
-                $(step!(tail, self.tail[$rest], SPLIT + $rest);)*
-            };
+            ($($index:literal)*) => { $(in_place = in_place | step!($index);)* };
         }
-        steps!(3 1, 4 2, 5 3, 6 4, 7 5, 8 6, 9 7, 10 8, 11 9, 12 10, 13 11, then 12 13 14 15 16);
-        self.later_step.push(later_steps);
-        self.any_step.push(early_steps | later_steps);
-
-        let quotes = bytes.are(b'"');
-        let stops = self
-            .head_to_tail
-            .next(head.word, !(splits | quotes | tail.by(1)));
-        stops & quotes & tail.by(1)
+        steps!(3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29);
+        self.through_name.next(begun, in_place) & bytes.are(b'"') & trail.by(1)
     }
 
     /// Marks the last byte of each escape from `\u0000` to `\u007f`, and puts its character there.
@@ -140,4 +132,13 @@ impl Matcher {
         }
         (escapes, text)
     }
+}
+
+const fn occurs_once(character: u8) -> bool {
+    let (mut rest, mut times) = (RESERVED_NAME.as_slice(), 0);
+    while let [first, others @ ..] = rest {
+        times += (*first == character) as usize;
+        rest = others;
+    }
+    times == 1
 }

@@ -62,6 +62,12 @@ pub(crate) trait Word:
         self
     }
 
+    /// The smaller in each byte, where one instruction finds it.
+    #[inline(always)]
+    fn bytes_min(self, _other: Self) -> Option<Self> {
+        None
+    }
+
     #[inline(always)]
     fn zero() -> Self {
         Self::splat(0)

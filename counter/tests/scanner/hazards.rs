@@ -112,6 +112,38 @@ fn a_near_miss_is_not_the_reserved_name() {
 }
 
 #[test]
+fn no_part_of_the_reserved_name_may_be_left_out_or_repeated() {
+    let cuts = || 1..NAME.len();
+    for (end, start) in cuts().flat_map(|end| cuts().map(move |start| (end, start))) {
+        let input = format!(r#"{{"{}{}":0}}"#, &NAME[..end], &NAME[start..]);
+        let is_reserved = seen(Limits::NONE, &input).hazard.is_some();
+        assert_eq!(is_reserved, end == start, "{input}");
+    }
+}
+
+#[test]
+fn an_escape_hides_no_part_of_the_reserved_name() {
+    for (part, stand_in) in [
+        ("de", r"\u00de"),
+        ("_j", r"\u00_j"),
+        ("n", r"n\n"),
+        ("n", r"n\\"),
+    ] {
+        let name = NAME.replace(part, stand_in);
+        assert_counts(&[(&format!(r#"{{"{name}":0}}"#), 2)]);
+    }
+}
+
+#[test]
+fn a_character_words_earlier_is_no_part_of_the_reserved_name() {
+    // The `d` and the `s` each end a word, with a word between them that needs no matching.
+    let (first, second) = (r#"["$se","d"#, r#"{"$s"#);
+    let input = format!(r#"{first:>512}",{second:>510}{}":0}}]"#, &NAME[5..]);
+    let seen = seen(Limits::NONE, input);
+    assert_eq!((seen.values, seen.hazard), (5, None));
+}
+
+#[test]
 fn no_other_byte_stands_in_for_one_of_the_reserved_name() {
     for name in [NAME.to_owned(), spelled(|_| true)] {
         for (at, bit) in (0..name.len()).flat_map(|at| (0..8).map(move |bit| (at, bit))) {

@@ -22,22 +22,19 @@ pub(super) struct Moves {
     pub(super) into_object: u64,
     /// After these nothing is open.
     pub(super) out_of_all: u64,
-    pub(super) mismatched: u64,
     pub(super) too_deep: u64,
 }
 
 impl Stack {
     #[inline(always)]
     pub(super) fn follow(&mut self, mut brackets: u64, openers: u64, curly: u64) -> Moves {
-        let closers = brackets & !openers;
         let mut moves = Moves::default();
         let (mut inner, mut levels) = (self.inner, self.inner_levels);
-        let (mut closed_object, mut ceiling) = (0, self.ceiling());
+        let mut ceiling = self.ceiling();
         while brackets != 0 {
             let index = brackets.trailing_zeros();
             brackets &= brackets - 1;
             let opens = openers >> index & 1;
-            closed_object |= (inner & 1) << index;
             let deeper = inner << 1 | curly >> index & 1;
             inner = core::hint::select_unpredictable(opens == 1, deeper, inner >> 1);
             levels = (levels + 2 * opens as u32).wrapping_sub(1);
@@ -49,7 +46,6 @@ impl Stack {
             moves.into_object |= (inner & 1) << index;
         }
         (self.inner, self.inner_levels) = (inner, levels);
-        moves.mismatched |= (closed_object ^ curly) & closers;
         moves
     }
 
@@ -69,10 +65,8 @@ impl Stack {
                 (self.inner, self.inner_levels) = (self.outer[entries - 1].into(), BATCH);
                 self.outer_entries -= 1;
             }
-            (u32::MAX, _) => {
-                moves.mismatched |= bracket;
-                self.inner_levels = 0;
-            }
+            // A closer with nothing to close.
+            (u32::MAX, _) => self.inner_levels = 0,
             (levels, entries) if entries * BATCH as usize + levels as usize > STACK_LEVELS => {
                 moves.too_deep |= bracket;
                 self.inner_levels -= 1;

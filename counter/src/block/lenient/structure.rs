@@ -20,11 +20,10 @@ pub(super) struct StructureCarries {
     to_separator: Carry,
 }
 
-/// What the stack says about each byte.
+/// What the stack says about each byte. A bracket is in the container that was open before it.
 struct Containers<W> {
     in_object: W,
     in_none: W,
-    mismatched: W,
     too_deep: W,
 }
 
@@ -60,17 +59,18 @@ impl StructureCarries {
             | after_separators & closers
             | separators & !(commas | closers)
             | commas & !separators
-            | past_values & containers.in_none & !space;
-        (misplaced | containers.mismatched, containers.too_deep)
+            | past_values & containers.in_none & !space
+            | closers & (containers.in_none | containers.in_object ^ curly);
+        (misplaced, containers.too_deep)
     }
 
     #[inline(always)]
     fn containers<W: Word>(&mut self, openers: W, closers: W, curly: W) -> Containers<W> {
         let brackets = openers | closers;
         let (mut into_object, mut into_any) = (W::zero(), brackets);
-        let (mut mismatched, mut too_deep) = (W::zero(), W::zero());
+        let mut too_deep = W::zero();
         if brackets.any() {
-            let [mut objects, mut tops, mut mismatches, mut overflows] = [W::zero().lanes(); 4];
+            let [mut objects, mut tops, mut overflows] = [W::zero().lanes(); 3];
             let (all, openers, curly) = (brackets.lanes(), openers.lanes(), curly.lanes());
             for lane in 0..W::LANES {
                 let moves = (self.stack).follow(
@@ -80,16 +80,14 @@ impl StructureCarries {
                 );
                 objects.as_mut()[lane] = moves.into_object;
                 tops.as_mut()[lane] = moves.out_of_all;
-                mismatches.as_mut()[lane] = moves.mismatched;
                 overflows.as_mut()[lane] = moves.too_deep;
             }
             (into_object, into_any) = (W::from_lanes(objects), brackets & !W::from_lanes(tops));
-            (mismatched, too_deep) = (W::from_lanes(mismatches), W::from_lanes(overflows));
+            too_deep = W::from_lanes(overflows);
         }
         Containers {
             in_object: self.in_object.through(into_object, !brackets),
             in_none: !self.in_any.through(into_any, !brackets),
-            mismatched,
             too_deep,
         }
     }
