@@ -21,7 +21,7 @@ const MIB: usize = 1 << 20;
 
 /// A shared machine is slow for seconds at a time. Short rounds over everything give each pass the
 /// same chances of a quiet moment.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 20;
 
 #[derive(Serialize)]
 struct Row {
@@ -66,8 +66,8 @@ fn main() -> Result<()> {
 
     let mut criterion = Criterion::default()
         .output_directory(&out.join("criterion"))
-        .warm_up_time(Duration::from_millis(10))
-        .measurement_time(Duration::from_millis(50))
+        .warm_up_time(Duration::from_millis(3))
+        .measurement_time(Duration::from_millis(20))
         .sample_size(10)
         .nresamples(1001);
     let mut rows: Vec<Row> = Vec::new();
