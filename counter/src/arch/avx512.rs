@@ -39,14 +39,15 @@ fn load(bytes: &[u8; LANE]) -> __m512i {
 fn transpose_lane(bytes: &[u8; LANE]) -> __m512i {
     const fn indices(transposed: bool) -> [u8; LANE] {
         let mut indices = [0; LANE];
-        let mut at = 0;
-        while at < LANE {
-            indices[at] = if transposed {
+        let mut rest = indices.as_mut_slice();
+        while let [earlier @ .., index] = rest {
+            let at = earlier.len();
+            *index = if transposed {
                 at % 8 * 8 + at / 8
             } else {
                 at ^ 7
             } as u8;
-            at += 1;
+            rest = earlier;
         }
         indices
     }

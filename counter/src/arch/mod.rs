@@ -156,11 +156,11 @@ instruction_sets! {
 #[allow(dead_code, reason = "some targets have no vector back end")]
 const fn filled_lanes<const LANES: usize, const ENTRIES: usize>() -> [[u64; LANES]; ENTRIES] {
     let mut table = [[0; LANES]; ENTRIES];
-    let mut cell = 0;
-    while cell < LANES * ENTRIES {
-        let (bits, lane) = (cell / LANES, cell % LANES);
-        table[bits][lane] = if bits >> lane & 1 == 1 { !0 } else { 0 };
-        cell += 1;
+    let mut cells = table.as_flattened_mut();
+    while let [earlier @ .., cell] = cells {
+        let (bits, lane) = (earlier.len() / LANES, earlier.len() % LANES);
+        *cell = if bits >> lane & 1 == 1 { !0 } else { 0 };
+        cells = earlier;
     }
     table
 }

@@ -98,11 +98,9 @@ impl<'a> Lab<'a> {
         let mut command = self.command();
         command.args(["--iterate", "--output"]).arg(out);
         command.args(["--in-place", "--caught", "--unviable", "--annotations=none"]);
-        command.args([
-            "--timeout-multiplier=5",
-            "--minimum-test-timeout=20",
-            "--build-timeout=1800",
-        ]);
+        command.args(["--timeout-multiplier=5", "--minimum-test-timeout=20"]);
+        // With lints off, a `const fn` whose loop has lost its end compiles for ever.
+        command.arg("--build-timeout=600");
         command.args(cargo.map(|it| format!("--cargo-arg={it}")));
         // The first failure settles a mutant. libtest takes the flag for that as unstable.
         command.args(["--", "--", "-Zunstable-options", "--fail-fast"]);
