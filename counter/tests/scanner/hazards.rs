@@ -135,6 +135,18 @@ fn an_escape_hides_no_part_of_the_reserved_name() {
 }
 
 #[test]
+fn an_escaped_byte_stands_in_for_no_character_of_the_reserved_name() {
+    let (head, tail) = NAME.split_once('j').unwrap();
+    for byte in [b'j', b'j' | 0x80] {
+        let mut input = format!(r#"{{"{head}\"#).into_bytes();
+        input.push(byte);
+        input.extend(format!(r#"{tail}":0}}"#).bytes());
+        let seen = seen(Limits::NONE, input);
+        assert_eq!((seen.values, seen.hazard), (2, None));
+    }
+}
+
+#[test]
 fn a_character_words_earlier_is_no_part_of_the_reserved_name() {
     // The `d` and the `s` each end a word, with a word between them that needs no matching.
     let (first, second) = (r#"["$se","d"#, r#"{"$s"#);
