@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::mutant::{Identity, Mutant};
+use super::mutant::{Identity, Mutant, Outcome, Trial};
 use crate::workspace;
 
 pub const PATH: &str = "xtask/mutants.toml";
@@ -30,7 +30,8 @@ pub struct Pass {
     /// Arguments of `cargo test` that choose features and test targets.
     #[serde(default)]
     pub cargo: Vec<String>,
-    /// Further arguments for a quicker first trial. What survives it is tried again without them.
+    /// Further arguments for a quicker first trial. What survives it, unless it is listed as
+    /// equivalent, is tried again without them.
     #[serde(default)]
     pub quick: Vec<String>,
     /// As in a leg.
@@ -74,5 +75,10 @@ impl Config {
     pub fn reason(&self, identity: &Identity) -> Option<&str> {
         let entry = self.equivalent.iter().find(|it| it.identity == *identity)?;
         Some(&entry.reason)
+    }
+
+    /// Whether the mutant is neither noticed nor listed.
+    pub fn is_survivor(&self, trial: &Trial) -> bool {
+        trial.outcome == Outcome::MissedMutant && self.reason(&trial.identity).is_none()
     }
 }

@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::config::Pass;
+use super::config::{Config, Pass};
 use super::ledger::Ledger;
-use super::mutant::{self, Mutant, Outcome, Trial};
+use super::mutant::{self, Mutant, Trial};
 use crate::legs::scratch::Scratch;
 use crate::legs::source::Source;
 use crate::shard::Shard;
@@ -57,6 +57,7 @@ impl<'a> Lab<'a> {
     /// Adds a trial, by the mutant's name, for each of `wanted` that `trials` lacks.
     pub fn test(
         &self,
+        config: &Config,
         pass: &Pass,
         wanted: &[&Mutant],
         trials: &mut HashMap<String, Trial>,
@@ -78,7 +79,7 @@ impl<'a> Lab<'a> {
             // An interrupted run keeps what it has, too.
             let mut new = mutant::trials(&out.join("mutants.out"), self.source);
             if let Ok(new) = &mut new {
-                new.retain(|(_, it)| further.is_empty() || it.outcome != Outcome::MissedMutant);
+                new.retain(|(_, trial)| further.is_empty() || !config.is_survivor(trial));
                 self.ledger.record(new.iter().map(|(_, trial)| trial))?;
             }
             trials.extend(ran.and(new)?);

@@ -133,7 +133,7 @@ fn run_pass(
         trials.extend(earlier.map(|trial| (mutant.name.clone(), trial.clone())));
     }
     tally.resumed = trials.len();
-    lab.test(pass, &selected, &mut trials, out)?;
+    lab.test(config, pass, &selected, &mut trials, out)?;
     for mutant in selected {
         let trial = (trials.remove(&mutant.name))
             .with_context(|| format!("cargo-mutants did not test {}", mutant.name))?;
