@@ -193,6 +193,14 @@ fn the_stack_holds_1024_levels() {
 }
 
 #[test]
+fn the_stack_forgets_no_object_at_any_depth() {
+    for depth in [31, 32, 33, 63, 64, 65, 96, 97, 1024] {
+        let input = format!("{}0{}", r#"{"":"#.repeat(depth), "}".repeat(depth));
+        assert_eq!(seen(LENIENT, input).hazard, None, "depth {depth}");
+    }
+}
+
+#[test]
 fn a_strict_hazard_keeps_its_name() {
     assert_hazard(LENIENT, NulByte, "[^\0");
     assert_hazard(LENIENT, StrayBackslash, r"[^\");
