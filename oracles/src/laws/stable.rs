@@ -43,9 +43,13 @@ pub(super) fn feed(counter: &mut Counter, chunk: &[u8]) -> Answer {
     counter.feed(chunk).map(|()| counter.tally())
 }
 
+/// A counter on each back end. The best comes from `Counter::new`, as a service's does.
 pub(super) fn counters(limits: Limits) -> impl Iterator<Item = Counter> {
-    let backends = Backend::ALL.iter();
-    backends.filter_map(move |&backend| Counter::with_backend(limits, backend))
+    let best = Counter::new(limits);
+    let chosen = best.backend();
+    let others = Backend::ALL.iter().filter(move |&&it| it != chosen);
+    let others = others.filter_map(move |&backend| Counter::with_backend(limits, backend));
+    others.chain([best])
 }
 
 /// Feeds all back ends the same chunks and compares them after each.
