@@ -71,7 +71,7 @@ pub struct Args {
     /// Write the reports, logs and findings here [default: under target/xtask/verify]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Write the reports to reports/ as well
+    /// Write the Markdown reports to reports/ as well
     #[arg(long)]
     update_reports: bool,
 }
@@ -299,21 +299,14 @@ fn write_reports(checker: &Checker, report: &Report, out: &Path, publish: bool) 
         .arg("report")
         .arg(json)
         .arg("--markdown")
-        .arg(markdown);
+        .arg(&markdown);
     process::read(render.arg("--html").arg(html))?;
+    // The other two hold every input, which is megabytes and may be someone else's data.
     if publish {
-        for name in names {
-            workspace::write(
-                &workspace::root().join("reports").join(name),
-                fs::read(out.join(name))?,
-            )?;
-        }
+        let published = workspace::root().join("reports/verify.md");
+        workspace::write(&published, fs::read(markdown)?)?;
     }
-    let folder = if publish {
-        "reports".as_ref()
-    } else {
-        workspace::relative(out)
-    };
-    eprintln!("\nreports: {}/verify.{{md,html,json}}", folder.display());
+    let folder = workspace::relative(out).display();
+    eprintln!("\nreports: {folder}/verify.{{md,html,json}}");
     Ok(())
 }
