@@ -84,8 +84,8 @@ impl Decoder {
             Self::SerdeJson | Self::Json5 => (640, 3, 4_096),
             // Any byte may be a token, with a tape node and an index; three copies of the body.
             Self::SimdJson => (64, 36, 32_768),
-            // An arena that may be a third full; a node reserved for every two bytes.
-            Self::SonicRs => (128, 14, 4_096),
+            // An arena that may be a third full; a node for every two bytes, in a doubled buffer.
+            Self::SonicRs => (128, 18, 4_096),
             // A member on a doubled stack and again in its object.
             Self::Jiter => (176, 3, 4_096),
         };

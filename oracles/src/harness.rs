@@ -159,7 +159,7 @@ impl Harness {
             }
             (Law::Memory, _) => {
                 let name = violation.oracle.as_ref()?;
-                laws::under_the_line(name, input, self.meter?.first_call(name, input)?)
+                laws::under_the_line(name, input, self.meter?.costliest_call(name, input)?)
             }
             (law, Claim::Ours) => laws::one_without_oracles(law, input, dialect),
             (_, Claim::Subject { .. }) => laws::exact(input, dialect, count),

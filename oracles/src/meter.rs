@@ -91,18 +91,25 @@ impl Meter {
     #[must_use]
     pub fn decoding(self, decoder: Decoder, input: &[u8]) -> u64 {
         let peaks = tree_oracles(decoder).iter();
-        let peaks = peaks.filter_map(|name| self.first_call(name, input));
+        let peaks = peaks.filter_map(|name| self.costliest_call(name, input));
         peaks.max().expect("every decoder has a tree oracle")
     }
 
-    /// The peak heap of the Rust oracle called `name` on its first call, if there is one.
-    pub(crate) fn first_call(self, name: &str, input: &[u8]) -> Option<u64> {
+    /// The peak heap of the Rust oracle called `name`, if there is one, after the earlier
+    /// call that makes it highest.
+    pub(crate) fn costliest_call(self, name: &str, input: &[u8]) -> Option<u64> {
         let measure = || rust_oracle(name).map(|mut it| self.peak(|| it.decode(input)).1);
         if !name.starts_with(Decoder::SonicRs.name()) {
             return measure();
         }
-        // sonic-rs keeps a buffer per thread between calls.
-        let peak = thread::scope(|scope| scope.spawn(measure).join());
+        // sonic-rs keeps a buffer per thread, with a node for every two bytes. One that is a node
+        // too short is doubled.
+        let after_a_shorter_body = || {
+            let shorter = vec![b' '; input.len().saturating_sub(2)];
+            drop(sonic_rs::from_slice::<sonic_rs::Value>(&shorter));
+            measure()
+        };
+        let peak = thread::scope(|scope| scope.spawn(after_a_shorter_body).join());
         peak.expect("an oracle catches its decoder's panic")
     }
 }

@@ -15,7 +15,7 @@ pub fn memory(meter: Meter, input: &[u8]) -> Result<(), Violation> {
     let trees = Decoder::ALL.iter().flat_map(|&it| tree_oracles(it));
     // After its first document a stream builds in another way, as a `Value` inside a struct does.
     trees.chain(&["sonic-rs/stream"]).try_for_each(|name| {
-        let peak = meter.first_call(name, input);
+        let peak = meter.costliest_call(name, input);
         under_the_line(name, input, peak.expect("it is a Rust oracle"))
     })
 }

@@ -117,3 +117,13 @@ fn a_greedy_decoder_breaks_the_law() {
     let broken: Vec<_> = verdict.violations.iter().map(|it| it.law).collect();
     assert_eq!(broken, [Law::Memory]);
 }
+
+#[test]
+fn the_line_covers_sonic_rs_doubling_the_buffer_of_an_earlier_call() {
+    for bytes in [9_504, 100_000, 393_000] {
+        let input = format!("\u{feff}{}", " ".repeat(bytes - 3));
+        let peak = meter().decoding(Decoder::SonicRs, input.as_bytes());
+        assert!(peak > 16 * bytes as u64, "{peak} for {bytes} bytes");
+        assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
+    }
+}
