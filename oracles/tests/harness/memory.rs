@@ -12,15 +12,17 @@ fn meter() -> Meter {
 }
 
 /// The peak of the costliest shape that `limits` admit, the body included. To be quick, it ranks the
-/// shapes under limits a sixty-fourth as high.
+/// shapes under lower limits.
 fn worst(decoder: Decoder, limits: Limits) -> u64 {
     let peak = |shape: &Shape, limits| {
         let body = shape.at(limits)?;
         Some(meter().decoding(decoder, &body) + body.len() as u64)
     };
+    // On a small body sonic-rs's doubled buffer hides the difference between shapes.
+    let scale = if decoder == Decoder::SonicRs { 2 } else { 64 };
     let small = limits
-        .with_max_values(limits.max_values() / 64)
-        .with_max_bytes(limits.max_bytes() / 64);
+        .with_max_values(limits.max_values() / scale)
+        .with_max_bytes(limits.max_bytes() / scale);
     let costliest = Shape::ALL.iter().max_by_key(|shape| peak(shape, small));
     peak(costliest.unwrap(), limits).unwrap()
 }
