@@ -19,7 +19,7 @@ fn worst(decoder: Decoder, limits: Limits) -> u64 {
         Some(meter().decoding(decoder, &body) + body.len() as u64)
     };
     // On a small body sonic-rs's doubled buffer hides the difference between shapes.
-    let scale = if decoder == Decoder::SonicRs { 2 } else { 64 };
+    let scale = if decoder == Decoder::SonicRs { 1 } else { 64 };
     let small = limits
         .with_max_values(limits.max_values() / scale)
         .with_max_bytes(limits.max_bytes() / scale);
