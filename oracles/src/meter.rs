@@ -106,7 +106,7 @@ impl Meter {
         // too short is doubled.
         let after_a_shorter_body = || {
             let shorter = vec![b' '; input.len().saturating_sub(2)];
-            drop(sonic_rs::from_slice::<sonic_rs::Value>(&shorter));
+            rust_oracle("sonic-rs/value")?.decode(&shorter);
             measure()
         };
         let peak = thread::scope(|scope| scope.spawn(after_a_shorter_body).join());

@@ -11,18 +11,20 @@ fn meter() -> Meter {
     Meter::new().unwrap()
 }
 
-/// The peak of the costliest shape that `limits` admit, the body included. To be quick, it ranks the
-/// shapes under lower limits.
+/// The peak of the costliest shape that `limits` admit, the body included.
 fn worst(decoder: Decoder, limits: Limits) -> u64 {
     let peak = |shape: &Shape, limits| {
         let body = shape.at(limits)?;
         Some(meter().decoding(decoder, &body) + body.len() as u64)
     };
-    // On a small body sonic-rs's doubled buffer hides the difference between shapes.
-    let scale = if decoder == Decoder::SonicRs { 1 } else { 64 };
+    // Ranking small bodies is quicker, but there sonic-rs's doubled buffer hides the differences.
+    if decoder == Decoder::SonicRs {
+        let peaks = Shape::ALL.iter().filter_map(|shape| peak(shape, limits));
+        return peaks.max().unwrap();
+    }
     let small = limits
-        .with_max_values(limits.max_values() / scale)
-        .with_max_bytes(limits.max_bytes() / scale);
+        .with_max_values(limits.max_values() / 64)
+        .with_max_bytes(limits.max_bytes() / 64);
     let costliest = Shape::ALL.iter().max_by_key(|shape| peak(shape, small));
     peak(costliest.unwrap(), limits).unwrap()
 }
