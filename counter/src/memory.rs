@@ -4,7 +4,8 @@ use core::fmt;
 
 use crate::{Dialect, Limits};
 
-/// A decoder whose peak heap has been measured, building its own tree type.
+/// A decoder whose peak heap has been measured, building its own tree type or refusing a body for
+/// one of yours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Decoder {
@@ -79,15 +80,20 @@ impl Decoder {
     /// Its published line. The figures follow the decoder, so a release may change them.
     #[must_use]
     pub const fn heap_bound(self) -> HeapBound {
+        // No line has less than 20 per byte. serde quotes a string of the wrong type in its error:
+        // up to 6 bytes for each, in a buffer that doubles, beside a doubled one for its escapes.
+        // The bytes that a value needs then pay for a part of it.
         let (per_value, per_byte, fixed) = match self {
-            // A B-tree node for an object of one member; a string and a doubled buffer for its escapes.
-            Self::SerdeJson | Self::Json5 => (640, 3, 4_096),
+            // A B-tree node of 632 for an object of one member, which takes five bytes.
+            Self::SerdeJson => (544, 20, 4_096),
+            // The same in four bytes.
+            Self::Json5 => (576, 20, 4_096),
             // Any byte may be a token, with a tape node and an index; three copies of the body.
             Self::SimdJson => (64, 36, 32_768),
             // An arena that may be a third full; a node for every two bytes, in a doubled buffer.
-            Self::SonicRs => (128, 18, 4_096),
+            Self::SonicRs => (128, 20, 4_096),
             // A member on a doubled stack and again in its object.
-            Self::Jiter => (176, 3, 4_096),
+            Self::Jiter => (128, 20, 4_096),
         };
         HeapBound {
             per_value,

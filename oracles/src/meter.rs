@@ -87,10 +87,10 @@ impl Meter {
         (result, peak.abs_diff(before) as u64)
     }
 
-    /// The peak heap of `decoder` building `input` into the costliest of its tree types.
+    /// The peak heap of `decoder` building `input` into a tree or refusing it for a type, whichever is higher.
     #[must_use]
     pub fn decoding(self, decoder: Decoder, input: &[u8]) -> u64 {
-        let peaks = tree_oracles(decoder).iter();
+        let peaks = costliest_oracles(decoder).iter();
         let peaks = peaks.filter_map(|name| self.costliest_call(name, input));
         peaks.max().expect("every decoder has a tree oracle")
     }
@@ -114,14 +114,15 @@ impl Meter {
     }
 }
 
-/// The oracles that keep what they build. simd-json's trees are made from its tape, so they cover it.
-pub(crate) fn tree_oracles(decoder: Decoder) -> &'static [&'static str] {
+/// The oracles that keep what they build, or quote it in an error. simd-json's trees are made from
+/// its tape, so they cover it.
+fn costliest_oracles(decoder: Decoder) -> &'static [&'static str] {
     match decoder {
-        Decoder::SerdeJson => &["serde_json/value"],
+        Decoder::SerdeJson => &["serde_json/value", "serde_json/mistyped"],
         Decoder::SimdJson => &["simd-json/owned", "simd-json/borrowed"],
-        Decoder::SonicRs => &["sonic-rs/value"],
-        Decoder::Jiter => &["jiter/partial"],
-        Decoder::Json5 => &["json5/value"],
+        Decoder::SonicRs => &["sonic-rs/value", "sonic-rs/mistyped"],
+        Decoder::Jiter => &["jiter/partial", "jiter/mistyped"],
+        Decoder::Json5 => &["json5/value", "json5/mistyped"],
         _ => &[],
     }
 }

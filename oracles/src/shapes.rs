@@ -118,6 +118,11 @@ fn object(members: usize) -> String {
 }
 
 /// The escape comes last, where it makes a decoder double a buffer that already holds the rest.
-fn long_string(letters: usize) -> String {
-    format!(r#""{}\n""#, "a".repeat(letters))
+///
+/// An error that quotes the string spells each DEL in six bytes. The letters ahead set the size from
+/// which its message doubles, so that it does so once more near the end.
+fn long_string(characters: usize) -> String {
+    let letters = (characters / 175).saturating_sub(24);
+    let unprintable = "\x7f".repeat(characters - letters);
+    format!(r#""{}{unprintable}\n""#, "a".repeat(letters))
 }

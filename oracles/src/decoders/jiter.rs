@@ -3,6 +3,7 @@
 use jiter::{Jiter, JiterResult, JsonValue, PartialMode, Peek};
 use jsontally::Dialect::{Lenient, Strict};
 
+use super::visitor::mistyped;
 use super::{Decoder, outcome, tree, version};
 use crate::Outcome;
 
@@ -15,6 +16,9 @@ pub(super) fn decoder() -> Decoder {
         ways: &[
             ("pull", Strict, |input| pull(Jiter::new(input))),
             ("partial", Strict, partial),
+            ("mistyped", Strict, |input| {
+                mistyped(|| jiter::serde::from_slice(input))
+            }),
             ("inf-nan", Lenient, |input| {
                 pull(Jiter::new(input).with_allow_inf_nan())
             }),

@@ -3,7 +3,7 @@
 use json5::from_str;
 use jsontally::Dialect::Lenient;
 
-use super::visitor::{Counted, MAX_DEPTH, counting, is_too_deep};
+use super::visitor::{Counted, MAX_DEPTH, counting, is_too_deep, mistyped};
 use super::{Decoder, serde_json, tree, version};
 use crate::{Outcome, recognise};
 
@@ -20,6 +20,9 @@ pub(super) fn decoder() -> Decoder {
             }),
             ("value", Lenient, |input| {
                 str::from_utf8(input).map_or(NOT_UTF8, value)
+            }),
+            ("mistyped", Lenient, |input| {
+                str::from_utf8(input).map_or(NOT_UTF8, |text| mistyped(|| from_str(text)))
             }),
         ],
     }

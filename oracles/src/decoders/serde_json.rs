@@ -4,7 +4,7 @@ use jsontally::Dialect::Strict;
 use serde::Deserialize;
 use serde_json::{Deserializer, Value, from_slice, from_str};
 
-use super::visitor::{Counted, OneField, counting};
+use super::visitor::{Counted, OneField, counting, mistyped};
 use super::{Decoder, tree, version};
 use crate::Outcome;
 
@@ -29,6 +29,7 @@ pub(super) fn decoder() -> Decoder {
             ("struct", Strict, |input| {
                 counting(|| from_slice::<OneField>(input))
             }),
+            ("mistyped", Strict, |input| mistyped(|| from_slice(input))),
         ],
     }
 }

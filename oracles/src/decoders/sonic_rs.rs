@@ -3,7 +3,7 @@
 use jsontally::Dialect::Strict;
 use sonic_rs::{Deserializer, LazyValue, Value, ValueRef, from_slice, from_str, get};
 
-use super::visitor::{Counted, OneField, WANTED, counting};
+use super::visitor::{Counted, OneField, WANTED, counting, mistyped};
 use super::{Decoder, outcome, tree, version};
 use crate::Outcome;
 
@@ -28,6 +28,7 @@ pub(super) fn decoder() -> Decoder {
             ("struct", Strict, |input| {
                 counting(|| from_slice::<OneField>(input))
             }),
+            ("mistyped", Strict, |input| mistyped(|| from_slice(input))),
             ("get", Strict, |input| found(get(input, [WANTED]))),
             ("get-index", Strict, |input| found(get(input, [1]))),
         ],

@@ -6,7 +6,9 @@
 use std::cell::Cell;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
+};
 
 use super::outcome;
 use crate::Outcome;
@@ -25,6 +27,7 @@ struct Progress {
     built: u64,
     depth: u32,
     too_deep: bool,
+    refuses_words: bool,
 }
 
 thread_local!(static PROGRESS: Cell<Progress> = Cell::default());
@@ -41,6 +44,14 @@ pub(super) fn counting<T, E>(decode: impl FnOnce() -> Result<T, E>) -> Outcome {
     PROGRESS.take();
     let accepted = decode().is_ok();
     outcome(accepted, PROGRESS.get().built)
+}
+
+/// Like [`counting`], with a wrong type for a string of several bytes: serde quotes it in the error.
+pub(super) fn mistyped<E>(decode: impl FnOnce() -> Result<Counted, E>) -> Outcome {
+    counting(|| {
+        advance(|progress| progress.refuses_words = true);
+        decode()
+    })
 }
 
 /// Whether a decode into [`Counted`] is stopped for its depth.
@@ -98,9 +109,15 @@ impl<'de> Visitor<'de> for Counted {
         visit_u64(u64),
         visit_i128(i128),
         visit_u128(u128),
-        visit_f64(f64),
-        visit_str(&str)
+        visit_f64(f64)
     );
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Self, E> {
+        if text.len() > 1 && PROGRESS.get().refuses_words {
+            return Err(E::invalid_type(Unexpected::Str(text), &"one letter"));
+        }
+        scalar()
+    }
 
     fn visit_unit<E: Error>(self) -> Result<Self, E> {
         scalar()

@@ -3,18 +3,16 @@
 use jsontally::Decoder;
 
 use super::{Law, Violation, tally};
-use crate::Meter;
-use crate::meter::tree_oracles;
+use crate::{Meter, rust_oracles};
 
-/// Holds every decoder's tree types to [`Law::Memory`].
+/// Holds every Rust oracle to [`Law::Memory`].
 ///
 /// # Errors
 ///
 /// Names the first oracle that took more heap than its decoder's published line allows.
 pub fn memory(meter: Meter, input: &[u8]) -> Result<(), Violation> {
-    let trees = Decoder::ALL.iter().flat_map(|&it| tree_oracles(it));
-    // After its first document a stream builds in another way, as a `Value` inside a struct does.
-    trees.chain(&["sonic-rs/stream"]).try_for_each(|name| {
+    rust_oracles().iter().try_for_each(|oracle| {
+        let name = &oracle.info().name;
         let peak = meter.costliest_call(name, input);
         under_the_line(name, input, peak.expect("it is a Rust oracle"))
     })

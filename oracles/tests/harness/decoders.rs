@@ -28,6 +28,7 @@ fn values_before_an_error_and_repeated_members_count() {
         ("serde_json/struct", br#"{"x":[1],"v":[1,"#, Rejected(3)),
         ("serde_json/stream", b"[1] [2] [", Rejected(5)),
         ("serde_json/loop", b"truefalse", Accepted(2)),
+        ("serde_json/mistyped", br#"[1,"a","bc",2]"#, Rejected(3)),
         ("simd-json/tape", b"[1,[nx", Rejected(4)),
         ("sonic-rs/visitor", br#"["a":"#, Rejected(2)),
         ("sonic-rs/stream", b"00", Accepted(2)),

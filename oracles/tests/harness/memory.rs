@@ -26,7 +26,20 @@ fn worst(decoder: Decoder, limits: Limits) -> u64 {
         .with_max_values(limits.max_values() / 64)
         .with_max_bytes(limits.max_bytes() / 64);
     let costliest = Shape::ALL.iter().max_by_key(|shape| peak(shape, small));
-    peak(costliest.unwrap(), limits).unwrap()
+    // What the string costs turns on its exact length, so a small one does not rank it.
+    let finalists = [costliest.unwrap(), long_string()];
+    finalists
+        .map(|it| peak(it, limits).unwrap())
+        .into_iter()
+        .max()
+        .unwrap()
+}
+
+fn long_string() -> &'static Shape {
+    Shape::ALL
+        .iter()
+        .find(|it| it.name() == "one long string")
+        .unwrap()
 }
 
 #[test]
@@ -130,4 +143,26 @@ fn the_line_covers_sonic_rs_doubling_the_buffer_of_an_earlier_call() {
         assert!(peak > 16 * bytes as u64, "{peak} for {bytes} bytes");
         assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
     }
+}
+
+#[test]
+fn the_line_covers_an_error_that_quotes_a_string() {
+    let worst = long_string().with_units(100_000);
+    for &decoder in Decoder::ALL.iter().filter(|it| **it != Decoder::SimdJson) {
+        let peak = meter().decoding(decoder, &worst);
+        assert!(peak > 19 * 100_000, "{decoder}: {peak}");
+    }
+    // At these lengths the message doubles for its last bytes.
+    let strings = [530, 8_528].map(|length| format!(r#""{}\n""#, "\x7f".repeat(length)));
+    for input in strings.map(String::into_bytes).iter().chain([&worst]) {
+        assert_eq!(laws::memory(meter(), input).err(), None);
+    }
+}
+
+#[test]
+fn the_line_covers_json5s_objects_of_four_bytes() {
+    let nested = format!("{}0{},", "{a:".repeat(100), "}".repeat(100));
+    let input = format!("[{}]", nested.repeat(50));
+    assert!(meter().decoding(Decoder::Json5, input.as_bytes()) > 5_000 * 632);
+    assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
 }
