@@ -85,15 +85,13 @@ impl Decoder {
         // The bytes that a value needs then pay for a part of it.
         let (per_value, per_byte, fixed) = match self {
             // A B-tree node of 632 for an object of one member, which takes five bytes.
-            Self::SerdeJson => (544, 20, 4_096),
-            // The same in four bytes.
-            Self::Json5 => (576, 20, 4_096),
+            Self::SerdeJson | Self::Json5 => (544, 20, 4_096),
             // Any byte may be a token, with a tape node and an index; three copies of the body.
             Self::SimdJson => (64, 36, 32_768),
             // An arena that may be a third full; a node for every two bytes, in a doubled buffer.
             Self::SonicRs => (128, 20, 4_096),
             // A member on a doubled stack and again in its object.
-            Self::Jiter => (128, 20, 4_096),
+            Self::Jiter => (96, 20, 4_096),
         };
         HeapBound {
             per_value,

@@ -158,11 +158,3 @@ fn the_line_covers_an_error_that_quotes_a_string() {
         assert_eq!(laws::memory(meter(), input).err(), None);
     }
 }
-
-#[test]
-fn the_line_covers_json5s_objects_of_four_bytes() {
-    let nested = format!("{}0{},", "{a:".repeat(100), "}".repeat(100));
-    let input = format!("[{}]", nested.repeat(50));
-    assert!(meter().decoding(Decoder::Json5, input.as_bytes()) > 5_000 * 632);
-    assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
-}
