@@ -8,6 +8,7 @@ mod ladder;
 mod legs;
 mod machine;
 mod mutants;
+mod parallel;
 mod process;
 mod shard;
 mod text;

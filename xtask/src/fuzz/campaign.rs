@@ -10,7 +10,7 @@ use super::corpus::Corpus;
 use super::libfuzzer::{self, Fuzzer};
 use super::summary::TargetSummary;
 use crate::shard::Shard;
-use crate::workspace;
+use crate::{parallel, workspace};
 
 /// libFuzzer's seed for each job of a shard. No two are alike, whatever `base` all shards share.
 pub fn seeds(base: u64, shard: Shard, jobs: u16) -> Vec<u32> {
@@ -32,7 +32,7 @@ pub fn fuzz(
 ) -> Result<TargetSummary> {
     let target = &fuzzer.target;
     let inputs = corpus.of(target)?;
-    let runs = libfuzzer::in_parallel(seeds, |&seed| {
+    let runs = parallel::map(seeds, |&seed| {
         let mut command = fuzzer.fuzz(&inputs, seed);
         // libFuzzer writes to its first folder only.
         command.arg(workspace::root().join("corpus/cases"));

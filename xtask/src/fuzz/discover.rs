@@ -17,7 +17,7 @@ use crate::legs::plan::{self, Leg};
 use crate::legs::scratch::Scratch;
 use crate::legs::source::Source;
 use crate::machine::Provenance;
-use crate::{process, text, workspace};
+use crate::{parallel, process, text, workspace};
 
 const COUNTER_LEGS: [&str; 5] = [
     "stops-at-stray-byte",
@@ -166,7 +166,7 @@ fn hunt(
     };
     let limit = Duration::from_secs(args.seconds.into());
     let over = AtomicBool::new(false);
-    let finds = libfuzzer::in_parallel(targets, |target| {
+    let finds = parallel::map(targets, |target| {
         let (fuzzer, corpus) = (fuzzer(target, planted), tempfile::tempdir()?);
         let mut command = fuzzer.fuzz(corpus.path(), args.seed);
         let run = process::capture_until(&mut command, |age, _| {

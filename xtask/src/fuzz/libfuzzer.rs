@@ -5,10 +5,9 @@ use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::thread;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::process::{self, Finished};
@@ -93,19 +92,6 @@ impl Fuzzer {
         }
         Ok(findings)
     }
-}
-
-/// Runs `job` on every item at once.
-pub fn in_parallel<I: Sync, O: Send>(
-    items: &[I],
-    job: impl Fn(&I) -> Result<O> + Sync,
-) -> Result<Vec<O>> {
-    thread::scope(|scope| {
-        let threads: Vec<_> = items.iter().map(|item| scope.spawn(|| job(item))).collect();
-        let join =
-            |it: thread::ScopedJoinHandle<_>| it.join().map_err(|_| anyhow!("a job panicked"))?;
-        threads.into_iter().map(join).collect()
-    })
 }
 
 /// The number after the last `label` in a log.

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::value_parser;
+
 use crate::shard::Shard;
 
 const EXAMPLES: &str = "\
@@ -35,6 +37,9 @@ pub struct Args {
     /// Run share K of N, with K from 1
     #[arg(long, value_name = "K/N")]
     pub shard: Option<Shard>,
+    /// Try this many legs at once, each in a copy with a build of its own [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub jobs: Option<u16>,
     /// Bound each run of a test [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
@@ -53,7 +58,7 @@ pub struct Args {
     pub plant: Option<String>,
     /// Join the output folders or JSON files of all shards; with --root, they must fit its source
     #[arg(long, value_name = "PATH", num_args = 1..,
-        conflicts_with_all = ["ids", "suite", "plan", "since", "shard", "matrix", "check", "plant"])]
+        conflicts_with_all = ["ids", "suite", "plan", "since", "shard", "jobs", "matrix", "check", "plant"])]
     pub merge: Vec<PathBuf>,
 
     /// Print the results as one JSON object

@@ -93,11 +93,7 @@ pub fn join(shards: Vec<(PathBuf, Results)>) -> Result<Results> {
 
     let mut shards = shards.into_iter().map(|(_, results)| results);
     let mut whole = shards.next().context("there is no shard")?;
-    whole.legs.extend(shards.flat_map(|shard| shard.legs));
-    let order = &whole.selected;
-    whole
-        .legs
-        .sort_by_cached_key(|leg| order.iter().position(|id| *id == leg.id));
+    whole.add(shards.flat_map(|shard| shard.legs));
     whole.shard = Shard::WHOLE;
     (whole.provenance.hardware, whole.provenance.command) = (hardware, command);
     Ok(whole)

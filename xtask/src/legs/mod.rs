@@ -9,6 +9,7 @@ mod merge;
 pub mod needs;
 mod output;
 pub mod plan;
+mod progress;
 mod render;
 pub mod results;
 pub mod scratch;
@@ -20,6 +21,7 @@ mod test;
 pub mod verdict;
 
 use std::path::PathBuf;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -28,6 +30,7 @@ use serde_json::json;
 pub use self::args::Args;
 use self::edit::Edit;
 use self::output::Output;
+use self::progress::Progress;
 use self::results::Results;
 use self::scratch::Scratch;
 use self::source::Source;
@@ -35,7 +38,7 @@ use self::sweep::Sweep;
 use self::verdict::Verdict;
 use crate::exit::Exit;
 use crate::process::Interrupted;
-use crate::{text, workspace};
+use crate::{parallel, text, workspace};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -55,20 +58,33 @@ pub fn run(args: &Args) -> Result<Exit> {
 pub fn sweep(args: &Args) -> Result<Results> {
     let source = read_source(args)?;
     let (legs, results) = select::select(args, &source)?;
-    let scratch = Scratch::open(&source, &state_dir(args)?, "sweep")?;
-    let default_folder = scratch.slot.join("out");
-    workspace::remove_dir(&default_folder)?;
-    let mut output = Output::create(args.out.as_ref().unwrap_or(&default_folder), results)?;
-    output.record_plan(&legs)?;
-    let sweep = Sweep {
-        source: &source,
-        scratch,
-        legs: &legs,
-        timeout: args.timeout.unwrap_or(DEFAULT_TIMEOUT),
-        matrix: args.matrix,
+    let lanes = sweep::lanes(&legs, args.jobs.map_or(1, usize::from));
+    let progress = Progress::new(legs.len())?;
+    let open = |legs| {
+        Ok(Sweep {
+            source: &source,
+            scratch: Scratch::open(&source, &state_dir(args)?, "sweep")?,
+            legs,
+            timeout: args.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            matrix: args.matrix,
+            progress: &progress,
+        })
     };
-    match sweep.run(&mut output) {
-        Ok(()) => output.complete()?,
+    // They stay claimed to the end, because the first holds the default output.
+    let mut sweeps = lanes.into_iter().map(open).collect::<Result<Vec<_>>>()?;
+    let default_folder = sweeps[0].scratch.slot.join("out");
+    workspace::remove_dir(&default_folder)?;
+    let output = Output::create(args.out.as_ref().unwrap_or(&default_folder), results)?;
+    output.record_plan(&legs)?;
+
+    let output = Mutex::new(output);
+    let ended = parallel::map(&mut sweeps, |sweep| sweep.run(&output));
+    progress.finish();
+    let mut output = output
+        .into_inner()
+        .map_err(|_| anyhow!("a lane panicked"))?;
+    match ended {
+        Ok(_) => output.complete()?,
         Err(error) if error.is::<Interrupted>() => {
             eprintln!("{error}; the verdicts so far are kept")
         }

@@ -53,7 +53,7 @@ impl Output {
         } = &result;
         let log = format!("{log}# {id}: {verdict}: {detail}\n");
         workspace::write(&self.leg_file(id, "log"), log)?;
-        self.results.legs.push(result);
+        self.results.add([result]);
         self.save()
     }
 

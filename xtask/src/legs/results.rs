@@ -35,6 +35,13 @@ pub struct Results {
 }
 
 impl Results {
+    /// Keeps the order of the plan, whichever lane or shard came first.
+    pub fn add(&mut self, legs: impl IntoIterator<Item = LegResult>) {
+        self.legs.extend(legs);
+        let place = |leg: &LegResult| self.selected.iter().position(|id| *id == leg.id);
+        self.legs.sort_by_cached_key(place);
+    }
+
     /// Whether the run passes. With no leg to run, nothing can fail.
     pub fn held(&self, allow_skips: bool) -> bool {
         let caught = self.count(Verdict::Caught);

@@ -1,10 +1,10 @@
-//! The order of a run: every baseline, each leg, and the named tests green again.
+//! The order of a lane: every baseline, each leg, and the named tests green again.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::edit::Edit;
 use super::group::Group;
@@ -12,49 +12,65 @@ use super::harness::Harness;
 use super::needs;
 use super::output::Output;
 use super::plan::Leg;
+use super::progress::Progress;
 use super::results::LegResult;
 use super::scratch::Scratch;
 use super::source::Source;
 use super::verdict::{Evidence, Verdict};
-use crate::{text, workspace};
+use crate::workspace;
 
 /// A package, its features and a target. A build that fails affects one group only.
 type GroupKey<'a> = (&'a str, &'a BTreeSet<String>, Option<&'a str>);
 type Groups<'a> = BTreeMap<GroupKey<'a>, Group>;
 
-/// One run over some legs.
+/// Divides `legs` into 1 to `jobs` lanes of like length.
+///
+/// Legs of a group stay together, so that few lanes build it, and the same legs give the same lanes,
+/// so that each finds its build of the last run.
+pub fn lanes(legs: &[Leg], jobs: usize) -> Vec<Vec<&Leg>> {
+    if legs.is_empty() {
+        return vec![Vec::new()];
+    }
+    let mut order: Vec<_> = legs.iter().enumerate().collect();
+    order.sort_by_key(|(_, leg)| (&leg.package, &leg.features, &leg.target));
+    let lanes = order.chunks_mut(legs.len().div_ceil(jobs));
+    lanes
+        .map(|lane| {
+            lane.sort_by_key(|&(place, _)| place);
+            lane.iter().map(|&(_, leg)| leg).collect()
+        })
+        .collect()
+}
+
+/// One lane: some legs, one after another, in a copy of their own.
 pub struct Sweep<'a> {
     pub source: &'a Source,
     pub scratch: Scratch<'a>,
-    pub legs: &'a [Leg],
+    pub legs: Vec<&'a Leg>,
     pub timeout: Duration,
     pub matrix: bool,
+    pub progress: &'a Progress,
 }
 
 impl<'a> Sweep<'a> {
     /// Hands each verdict to `output` as it is reached, so that an interruption loses none.
-    pub fn run(mut self, output: &mut Output) -> Result<()> {
-        let progress = Progress::new(self.legs.len())?;
-        let edits: Vec<_> = self
-            .legs
-            .iter()
-            .map(|leg| Edit::new(leg, self.source))
-            .collect();
-        let runnable = self.legs.iter().zip(&edits);
+    pub fn run(&mut self, output: &Mutex<Output>) -> Result<()> {
+        let (legs, progress) = (self.legs.clone(), self.progress);
+        let edits: Vec<_> = legs.iter().map(|leg| Edit::new(leg, self.source)).collect();
+        let runnable = legs.iter().copied().zip(&edits);
         let runnable = runnable.filter(|(leg, edit)| admit(leg, edit).is_ok());
         let runnable: Vec<_> = runnable.map(|(leg, _)| leg).collect();
-        let mut groups = self.baselines(&runnable, &progress)?;
+        let mut groups = self.baselines(&runnable)?;
 
-        let start = Instant::now();
         let mut caught = Vec::new();
-        for (done, (leg, edit)) in (1..).zip(self.legs.iter().zip(&edits)) {
-            progress.bar.set_message(text::line(&leg.id));
+        for (leg, edit) in legs.into_iter().zip(&edits) {
+            progress.begin(&leg.id);
             let (result, log) = self.try_leg(leg, edit, &mut groups)?;
-            progress.advance(&result, start.elapsed() / done);
+            progress.advance(&result);
             if result.verdict == Verdict::Caught {
                 caught.push(leg);
             }
-            output.record(result, &log)?;
+            lock(output).record(result, &log)?;
         }
 
         self.scratch.restore()?;
@@ -68,14 +84,14 @@ impl<'a> Sweep<'a> {
             group.confirm(&self.scratch, &legs)?;
             for leg in legs {
                 if let Err(evidence) = group.green_tests(leg) {
-                    output.overturn(&leg.id, &evidence, &group.clean_log)?;
+                    lock(output).overturn(&leg.id, &evidence, &group.clean_log)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn baselines(&mut self, legs: &[&'a Leg], progress: &Progress) -> Result<Groups<'a>> {
+    fn baselines(&mut self, legs: &[&'a Leg]) -> Result<Groups<'a>> {
         let metadata = workspace::metadata(&self.scratch.tree)?;
         let mut groups = Groups::new();
         for key @ (name, features, target) in legs
@@ -86,7 +102,8 @@ impl<'a> Sweep<'a> {
             let Some(package) = metadata.packages.iter().find(|it| it.name == name) else {
                 continue;
             };
-            progress.note(&format!("building and testing {name} without a defect"));
+            self.progress
+                .note(&format!("building and testing {name} without a defect"));
             let harness = Harness::new(package.clone(), features.clone(), self.timeout);
             let legs: Vec<_> = legs
                 .iter()
@@ -149,37 +166,6 @@ fn admit<'e>(leg: &Leg, edit: &'e Result<Edit, String>) -> Result<&'e Edit, Evid
     }
 }
 
-/// A line per step on stderr, and on a terminal a bar below them.
-struct Progress {
-    bar: ProgressBar,
-    total: u64,
-}
-
-impl Progress {
-    fn new(legs: usize) -> Result<Self> {
-        let style = ProgressStyle::with_template("{bar:24} {pos}/{len} {elapsed} {wide_msg}")?;
-        let total = legs as u64;
-        let bar = ProgressBar::new(total).with_style(style);
-        bar.enable_steady_tick(Duration::from_millis(500));
-        Ok(Self { bar, total })
-    }
-
-    fn note(&self, note: &str) {
-        self.bar.suspend(|| eprintln!("{}", text::line(note)));
-    }
-
-    fn advance(&self, result: &LegResult, time_per_leg: Duration) {
-        self.bar.inc(1);
-        let (done, total) = (self.bar.position(), self.total);
-        let left = HumanDuration(time_per_leg.mul_f64((total - done) as f64));
-        let LegResult {
-            id,
-            verdict,
-            seconds,
-            ..
-        } = result;
-        self.note(&format!(
-            "[{done}/{total}] {id}: {verdict} in {seconds:.1} s; about {left} left"
-        ));
-    }
+fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
+    output.lock().expect("no lane panics while it writes")
 }

@@ -55,6 +55,7 @@ struct Skipped {
 #[derive(Deserialize)]
 struct Finding {
     law: String,
+    detail: String,
     path: PathBuf,
 }
 
@@ -173,9 +174,9 @@ impl Summary {
             parts.push("a decoder crashed or hung: see the report".into());
         }
         parts.extend(self.idle.iter().map(|name| format!("{name} built nothing")));
-        parts.extend(self.findings.first().map(|Finding { law, path }| {
+        parts.extend(self.findings.first().map(|Finding { law, detail, path }| {
             let path = text::shell_words([path]);
-            format!("for the law {law}: cargo run -p jsontally-cli -- repro {path}")
+            format!("{detail}; for the law {law}: cargo run -p jsontally-cli -- repro {path}")
         }));
         parts.join("; ")
     }

@@ -95,10 +95,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .map(|path| from_root(path))
         .collect::<Result<Vec<_>>>()?;
     let (slot, _lock) = workspace::claim_slot(&workspace::state_dir("verify")?)?;
-    // A new corpus each time keeps the duration of a run from growing.
-    for folder in ["corpus", "out"] {
-        workspace::remove_dir(&slot.join(folder))?;
-    }
+    clear_earlier_run(&slot)?;
     let out = workspace::create_dir(&args.out.clone().unwrap_or(slot.join("out")))?;
     let corpus = workspace::create_dir(&args.corpus.clone().unwrap_or(slot.join("corpus")))?;
     let mut checker = Checker::build(&out.join("findings"))?;
@@ -159,6 +156,19 @@ pub fn run(args: &Args) -> Result<Exit> {
     written.map(|()| ladder.exit())
 }
 
+/// A new corpus keeps the duration of a run from growing. Findings stay: the fuzzer may not repeat one.
+fn clear_earlier_run(slot: &Path) -> Result<()> {
+    workspace::remove_dir(&slot.join("corpus"))?;
+    for path in workspace::list(&workspace::create_dir(&slot.join("out"))?)? {
+        if !path.is_dir() {
+            fs::remove_file(path)?;
+        } else if !path.ends_with("findings") {
+            workspace::remove_dir(&path)?;
+        }
+    }
+    Ok(())
+}
+
 /// A user's path in a form that is right at the root of the checkout.
 fn from_root(path: &Path) -> Result<PathBuf> {
     let whole = path
@@ -186,10 +196,15 @@ fn required(args: &Args) -> Vec<String> {
     tools.filter(wanted).chain(args.require.clone()).collect()
 }
 
+/// Each further lane of legs is one more build of the workspace.
+fn jobs() -> u16 {
+    machine::cores().min(4) as u16
+}
+
 fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
     let campaign = fuzz::fuzz(&fuzz::Args {
         seconds: args.seconds,
-        jobs: machine::cores().min(4).try_into()?,
+        jobs: jobs(),
         seed: Some(args.seed),
         corpus: Some(corpus.into()),
         no_sanitizer: args.skip.iter().any(|it| it == "asan"),
@@ -267,6 +282,7 @@ fn replay(checker: &mut Checker, campaign: Option<&Summary>, corpus: &Path) -> R
 fn all_legs(legs: &mut Vec<LegResult>, out: &Path) -> Result<Vec<Rung>> {
     let results = legs::sweep(&legs::Args {
         suite: vec!["all".into()],
+        jobs: Some(jobs()),
         out: Some(out.join("sweep")),
         ..legs::Args::default()
     })?;
@@ -309,4 +325,21 @@ fn write_reports(checker: &Checker, report: &Report, out: &Path, publish: bool) 
     let folder = workspace::relative(out).display();
     eprintln!("\nreports: {folder}/verify.{{md,html,json}}");
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_run_keeps_only_the_findings_of_the_last() {
+        let slot = tempfile::tempdir().unwrap();
+        let files = ["corpus/a", "out/verify.md", "out/logs/a", "out/findings/a"];
+        let files = files.map(|name| slot.path().join(name));
+        for file in &files {
+            workspace::write(file, "").unwrap();
+        }
+        clear_earlier_run(slot.path()).unwrap();
+        assert_eq!(files.map(|it| it.exists()), [false, false, false, true]);
+    }
 }

@@ -169,3 +169,29 @@ fn plant_leaves_a_copy_with_the_defect() {
         "the run changed the project"
     );
 }
+
+#[test]
+fn lanes_give_every_verdict_in_the_order_of_the_plan() {
+    // The groups sort the legs into lanes against the order of the plan.
+    let project = Project::new(&[
+        quick_leg("a", "boundary_is_not_reached"),
+        quick_leg("b", "stays_red"),
+        leg("c", "boundary", json!({"package": "absent"})),
+        leg(
+            "d",
+            "boundary",
+            json!({"package": "absent", "find": "nowhere"}),
+        ),
+        quick_leg("e", "boundary"),
+    ]);
+    let verdicts = project.run(&["--json", "--jobs", "2"]).exits(1).verdicts();
+    let expected = [
+        "a survived",
+        "b baseline-failed",
+        "c no-such-test",
+        "d bad-anchor",
+        "e caught",
+    ];
+    assert_eq!(verdicts, expected);
+    project.run(&["--jobs", "0"]).exits(2).says("--jobs");
+}

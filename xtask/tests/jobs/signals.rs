@@ -25,10 +25,11 @@ fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 }
 
 /// A run in the middle of the leg `stuck`, with the ids of the hung test and its child.
-fn start_stuck(project: &Project) -> (Child, String) {
+fn start_stuck(project: &Project, options: &[&str]) -> (Child, String) {
     let pids = project.home.path().join("pids");
     let mut command = project.command(&["--json", "--out", "out"]);
     command
+        .args(options)
         .env("FIXTURE_PIDS", &pids)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
@@ -61,7 +62,7 @@ fn stop((run, pids): (Child, String), signal: &str) -> Run {
 fn sigint_and_sigterm_end_the_children_and_keep_the_verdicts() {
     let project = project();
     for signal in ["INT", "TERM"] {
-        let run = stop(start_stuck(&project), signal).exits(2);
+        let run = stop(start_stuck(&project, &[]), signal).exits(2);
         assert_eq!(run.verdicts(), ["first caught"]);
         assert!(project.read("out/junit.xml").contains(r#"errors="1""#));
         Run::of(project.xtask().args(["--merge", "out"]))
@@ -75,7 +76,7 @@ fn sigint_and_sigterm_end_the_children_and_keep_the_verdicts() {
 fn a_second_run_and_a_run_after_sigkill_are_right() {
     let project = project();
     let before = files(&project.root);
-    let stuck = start_stuck(&project);
+    let stuck = start_stuck(&project, &[]);
     project
         .run(&["first", "--out", "out"])
         .exits(2)
@@ -97,4 +98,17 @@ fn a_second_run_and_a_run_after_sigkill_are_right() {
         project.run(&["first", "--json"]).exits(0).verdicts(),
         ["first caught"]
     );
+}
+
+#[test]
+fn a_hung_lane_holds_up_no_other_and_a_signal_ends_both() {
+    let project = Project::new(&[quick_leg("stuck", "hangs"), quick_leg("last", "boundary")]);
+    let stuck = start_stuck(&project, &["--jobs", "2"]);
+    wait_for("the other lane", || {
+        project
+            .read("out/results.json")
+            .contains("\"caught\"")
+            .then_some(())
+    });
+    assert_eq!(stop(stuck, "TERM").exits(2).verdicts(), ["last caught"]);
 }
