@@ -14,11 +14,8 @@ use crate::output::{self, Status, shown};
 const STDIN: &str = "-";
 const CHUNK_BYTES: usize = 128 << 10;
 
-/// The strict dialect does not validate. Validating only a file's start costs nothing, and is where
-/// a comment, a Markdown fence or an error page shows.
-const START_OF_FILE: Limits = Limits::NONE
-    .with_dialect(Dialect::Lenient)
-    .with_max_bytes(16 << 10);
+/// The strict dialect does not validate, so a lenient counter reads along to say what is not JSON.
+const VALIDATING: Limits = Limits::NONE.with_dialect(Dialect::Lenient);
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -71,9 +68,9 @@ pub fn run(args: &Args) -> Result<Status> {
     let mut status = Status::Held;
     for path in paths {
         let mut counter = fresh.clone();
-        let mut validator = Counter::new(START_OF_FILE);
+        let mut validator = Counter::new(VALIDATING);
         let scan = |bytes: &[u8]| {
-            let _past_the_start = validator.feed(bytes);
+            validator.feed(bytes)?;
             counter.feed(bytes)
         };
         let refusal = match open(path).and_then(|file| feed(file, &mut chunk, scan)) {
@@ -97,22 +94,29 @@ pub fn run(args: &Args) -> Result<Status> {
             let path = shown(path);
             let effect = "from there on every byte counts as a value";
             output::note("hazard", format_args!("{path}: {hazard}; {effect}"));
-        } else if let Some(Hazard {
-            kind: HazardKind::NotJson,
-            offset,
-            ..
-        }) = validator.tally().hazard
-        {
-            let path = shown(path);
-            let effect =
-                "a decoder that accepts it may build more, so count with --dialect lenient";
-            output::note(
-                "note",
-                format_args!("{path}: this is not JSON at offset {offset}; {effect}"),
-            );
+        } else if let Some(flaw) = flaw(validator) {
+            output::note("note", format_args!("{}: {flaw}", shown(path)));
         }
     }
     Ok(status)
+}
+
+/// Why the file that `validator` has read is not whole JSON.
+fn flaw(mut validator: Counter) -> Option<String> {
+    let not_json = |tally: Tally| tally.hazard.filter(|it| it.kind == HazardKind::NotJson);
+    let tally = validator.tally();
+    if let Some(Hazard { offset, .. }) = not_json(tally) {
+        return Some(format!(
+            "this is not JSON in UTF-8 at offset {offset}; a decoder that accepts it may build more, \
+             so count with --dialect lenient"
+        ));
+    }
+    if tally.values == 0 {
+        return Some("it is empty: it holds no JSON value".into());
+    }
+    // Two more documents can follow a whole one, and nothing that is still open.
+    validator.feed(b"\n0 0").ok()?;
+    not_json(validator.tally()).map(|_| "this is not whole JSON: it is cut short".into())
 }
 
 fn unavailable(backend: Backend) -> String {

@@ -98,7 +98,39 @@ fn a_file_that_does_not_start_as_json_is_counted_with_a_note() {
         .run(&["count", "fenced"])
         .exits(0)
         .prints("3 fenced")
-        .notes("not JSON at offset 0");
+        .notes("not JSON in UTF-8 at offset 0");
+}
+
+#[test]
+fn latin1_is_named_however_late_it_comes() {
+    let folder = Folder::new();
+    let body = [b"[", &b"0,".repeat(100_000)[..], b"\"caf\xe9\"]"].concat();
+    folder.write("latin1", body);
+    folder
+        .run(&["count", "latin1"])
+        .exits(0)
+        .prints("100002 latin1")
+        .notes("not JSON in UTF-8 at offset 200006");
+}
+
+#[test]
+fn a_file_that_is_cut_short_or_empty_is_counted_with_a_note() {
+    let whole = r#"{"é": [-1.5e3, "\u00e9", true, {}]}"#.as_bytes();
+    let folder = Folder::new();
+    let names: Vec<_> = (0..=whole.len()).map(|it| it.to_string()).collect();
+    let mut arguments = vec!["count"];
+    for (length, name) in names.iter().enumerate() {
+        folder.write(name, &whole[..length]);
+        arguments.push(name);
+    }
+    let cut =
+        (1..whole.len()).map(|it| format!("note: {it}: this is not whole JSON: it is cut short\n"));
+    let notes =
+        "note: 0: it is empty: it holds no JSON value\n".to_owned() + &cut.collect::<String>();
+    for dialect in ["--dialect=strict", "--dialect=lenient"] {
+        let run = folder.run(&[&arguments[..], &[dialect]].concat()).exits(0);
+        assert_eq!(run.stderr, notes);
+    }
 }
 
 #[test]

@@ -158,3 +158,37 @@ fn the_line_covers_an_error_that_quotes_a_string() {
         assert_eq!(laws::memory(meter(), input).err(), None);
     }
 }
+
+#[test]
+fn the_line_covers_a_tree_that_is_held_while_a_string_is_refused() {
+    type Held<Tree> = (Tree, u32);
+    type Decode = fn(&str) -> bool;
+    let nested = Shape::ALL.iter().find(|it| it.name() == "objects 100 deep");
+    let tree = String::from_utf8(nested.unwrap().with_units(100)).unwrap();
+    let string = String::from_utf8(long_string().with_units(100_000)).unwrap();
+    let body = format!("[{tree},{string}]");
+    let decodes: [(Decoder, Decode); 4] = [
+        (Decoder::SerdeJson, |body| {
+            serde_json::from_str::<Held<serde_json::Value>>(body).is_ok()
+        }),
+        (Decoder::Json5, |body| {
+            json5::from_str::<Held<serde_json::Value>>(body).is_ok()
+        }),
+        (Decoder::SonicRs, |body| {
+            sonic_rs::from_str::<Held<sonic_rs::Value>>(body).is_ok()
+        }),
+        (Decoder::SimdJson, |body| {
+            simd_json::from_slice::<Held<simd_json::OwnedValue>>(&mut body.as_bytes().to_vec())
+                .is_ok()
+        }),
+    ];
+    for (decoder, decode) in decodes {
+        let (accepted, peak) = meter().peak(|| decode(&body));
+        let values = jsontally::count(body.as_bytes());
+        let line = decoder.heap_bound().at(values, body.len() as u64);
+        assert!(!accepted && peak <= line, "{decoder}: {peak} of {line}");
+        if decoder == Decoder::SerdeJson {
+            assert!(peak > line / 20 * 19, "the costs add up: {peak} of {line}");
+        }
+    }
+}
