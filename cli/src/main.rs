@@ -59,7 +59,7 @@ enum Command {
     /// Hold the counter to its laws against real decoders, on files or on generated inputs
     #[command(after_help = check::EXAMPLES)]
     Check(check::Args),
-    /// List each oracle with its decoder's version and features, its dialect, and whether it can run here
+    /// List the oracles: the version, features and dialect of each, and which are available
     #[command(after_help = oracles::EXAMPLES)]
     Oracles(oracles::Args),
     /// Replay one finding or raw fuzzer artifact and explain it; exit 1 while it breaks a law

@@ -1,4 +1,4 @@
-//! Places after which some decoder may read the bytes differently from the scanner.
+//! The byte sequences at which a known decoder and the scanner can part ways.
 
 use core::fmt;
 
@@ -10,8 +10,8 @@ pub(crate) const STACK_LEVELS: usize = 1024;
 
 /// The first place in an input after which the scanner stops trusting its own reading.
 ///
-/// From that byte on, every byte counts as one value, and every `[`, `{` and backslash as one more
-/// level. No decoder builds more than that.
+/// Starting there, the scanner assumes the most that a decoder could build: a value for each byte,
+/// and a level for each `[`, `{` or backslash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Hazard {
@@ -40,7 +40,7 @@ pub enum HazardKind {
     ReservedName,
     /// A NUL anywhere.
     NulByte,
-    /// Lenient only: a byte that cannot continue a whitespace-separated sequence of documents.
+    /// Lenient only: the input stops being JSON documents with whitespace between them.
     NotJson,
     /// Lenient only: nesting past 1,024 levels.
     TooDeep,

@@ -1,7 +1,7 @@
 //! Counts the values in JSON before any decoder builds them, and refuses past a bound.
 //!
-//! A decoder's memory follows the values it builds, not the bytes it reads, so a byte limit alone
-//! does not protect a service. The count is exact on valid JSON, and on any other bytes it is never
+//! A short body of many small values can cost a decoder a hundred times its size, which a byte limit
+//! does not prevent. The count is exact on valid JSON, and on any other bytes it is never
 //! lower than what a decoder builds before its first error.
 //!
 //! ```

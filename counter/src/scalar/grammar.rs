@@ -1,5 +1,5 @@
-//! The lenient dialect: finds the first byte that cannot continue a whitespace-separated sequence
-//! of JSON documents in UTF-8.
+//! The lenient dialect: finds where the input stops being UTF-8 JSON documents with whitespace
+//! between them.
 
 use super::is_whitespace;
 use super::nesting::Nesting;

@@ -1,7 +1,7 @@
 //! Oracles and counters that run as child processes.
 //!
-//! Each reads one input per line as hex. A counter answers with its count. An oracle first prints a
-//! line with its version, then answers `ok N` or `rejected N`.
+//! Each reads one input per line as hex. A counter answers with its count. An oracle opens with
+//! its version, and its answers are `ok N` and `rejected N`.
 
 mod cache;
 mod conversation;

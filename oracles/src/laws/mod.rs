@@ -29,7 +29,7 @@ pub enum Law {
     Rule,
     /// Every back end and every split into chunks agree, and more bytes never lower the count.
     Stable,
-    /// An input is refused exactly when it passes a limit, at the earliest byte that does.
+    /// Input within the limits is admitted, and any other is refused at its first byte over one.
     Limit,
     /// A decoder's peak heap is within its published line.
     Memory,
