@@ -27,7 +27,7 @@ fn worst(decoder: Decoder, limits: Limits) -> u64 {
         .with_max_bytes(limits.max_bytes() / 64);
     let costliest = Shape::ALL.iter().max_by_key(|shape| peak(shape, small));
     // What the string costs turns on its exact length, so a small one does not rank it.
-    let finalists = [costliest.unwrap(), long_string()];
+    let finalists = [costliest.unwrap(), shape("one long string")];
     finalists
         .map(|it| peak(it, limits).unwrap())
         .into_iter()
@@ -35,11 +35,8 @@ fn worst(decoder: Decoder, limits: Limits) -> u64 {
         .unwrap()
 }
 
-fn long_string() -> &'static Shape {
-    Shape::ALL
-        .iter()
-        .find(|it| it.name() == "one long string")
-        .unwrap()
+fn shape(name: &str) -> &'static Shape {
+    Shape::ALL.iter().find(|it| it.name() == name).unwrap()
 }
 
 #[test]
@@ -147,7 +144,7 @@ fn the_line_covers_sonic_rs_doubling_the_buffer_of_an_earlier_call() {
 
 #[test]
 fn the_line_covers_an_error_that_quotes_a_string() {
-    let worst = long_string().with_units(100_000);
+    let worst = shape("one long string").with_units(100_000);
     for &decoder in Decoder::ALL.iter().filter(|it| **it != Decoder::SimdJson) {
         let peak = meter().decoding(decoder, &worst);
         assert!(peak > 19 * 100_000, "{decoder}: {peak}");
@@ -163,9 +160,8 @@ fn the_line_covers_an_error_that_quotes_a_string() {
 fn the_line_covers_a_tree_that_is_held_while_a_string_is_refused() {
     type Held<Tree> = (Tree, u32);
     type Decode = fn(&str) -> bool;
-    let nested = Shape::ALL.iter().find(|it| it.name() == "objects 100 deep");
-    let tree = String::from_utf8(nested.unwrap().with_units(100)).unwrap();
-    let string = String::from_utf8(long_string().with_units(100_000)).unwrap();
+    let tree = String::from_utf8(shape("objects 100 deep").with_units(100)).unwrap();
+    let string = String::from_utf8(shape("one long string").with_units(100_000)).unwrap();
     let body = format!("[{tree},{string}]");
     let decodes: [(Decoder, Decode); 4] = [
         (Decoder::SerdeJson, |body| {

@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 pub fn sweep(args: &Args) -> Result<Results> {
     let source = read_source(args)?;
     let (legs, results) = select::select(args, &source)?;
-    let lanes = sweep::lanes(&legs, args.jobs.map_or(1, usize::from));
+    let lanes = sweep::lanes(&legs, args.jobs.map_or(1, usize::from), args.matrix);
     let progress = Progress::new(legs.len())?;
     let open = |legs| {
         Ok(Sweep {

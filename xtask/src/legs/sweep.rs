@@ -23,16 +23,21 @@ use crate::workspace;
 type GroupKey<'a> = (&'a str, &'a BTreeSet<String>, Option<&'a str>);
 type Groups<'a> = BTreeMap<GroupKey<'a>, Group>;
 
+fn group_key(leg: &Leg, matrix: bool) -> GroupKey<'_> {
+    let target = leg.target.as_deref().filter(|_| !matrix);
+    (&leg.package, &leg.features, target)
+}
+
 /// Divides `legs` into 1 to `jobs` lanes of like length.
 ///
 /// Legs of a group stay together, so that few lanes build it, and the same legs give the same lanes,
 /// so that each finds its build of the last run.
-pub fn lanes(legs: &[Leg], jobs: usize) -> Vec<Vec<&Leg>> {
+pub fn lanes(legs: &[Leg], jobs: usize, matrix: bool) -> Vec<Vec<&Leg>> {
     if legs.is_empty() {
         return vec![Vec::new()];
     }
     let mut order: Vec<_> = legs.iter().enumerate().collect();
-    order.sort_by_key(|(_, leg)| (&leg.package, &leg.features, &leg.target));
+    order.sort_by_key(|&(_, leg)| group_key(leg, matrix));
     let lanes = order.chunks_mut(legs.len().div_ceil(jobs));
     lanes
         .map(|lane| {
@@ -79,7 +84,7 @@ impl<'a> Sweep<'a> {
             let legs: Vec<_> = caught
                 .iter()
                 .copied()
-                .filter(|leg| self.group_key(leg) == key)
+                .filter(|leg| group_key(leg, self.matrix) == key)
                 .collect();
             group.confirm(&self.scratch, &legs)?;
             for leg in legs {
@@ -96,7 +101,7 @@ impl<'a> Sweep<'a> {
         let mut groups = Groups::new();
         for key @ (name, features, target) in legs
             .iter()
-            .map(|leg| self.group_key(leg))
+            .map(|leg| group_key(leg, self.matrix))
             .collect::<BTreeSet<_>>()
         {
             let Some(package) = metadata.packages.iter().find(|it| it.name == name) else {
@@ -108,7 +113,7 @@ impl<'a> Sweep<'a> {
             let legs: Vec<_> = legs
                 .iter()
                 .copied()
-                .filter(|leg| self.group_key(leg) == key)
+                .filter(|leg| group_key(leg, self.matrix) == key)
                 .collect();
             groups.insert(
                 key,
@@ -117,11 +122,6 @@ impl<'a> Sweep<'a> {
             self.scratch.restore()?;
         }
         Ok(groups)
-    }
-
-    fn group_key(&self, leg: &'a Leg) -> GroupKey<'a> {
-        let target = leg.target.as_deref().filter(|_| !self.matrix);
-        (&leg.package, &leg.features, target)
     }
 
     /// The result of one leg, and its log.
@@ -133,7 +133,10 @@ impl<'a> Sweep<'a> {
     ) -> Result<(LegResult, String)> {
         let start = Instant::now();
         let (mut log, mut red) = (String::new(), None);
-        let evidence = match (admit(leg, edit), groups.get_mut(&self.group_key(leg))) {
+        let evidence = match (
+            admit(leg, edit),
+            groups.get_mut(&group_key(leg, self.matrix)),
+        ) {
             (Err(evidence), _) => evidence,
             (Ok(_), None) => {
                 Evidence::NoSuchTest(format!("the workspace has no package {}", leg.package))
