@@ -188,3 +188,12 @@ fn the_line_covers_a_tree_that_is_held_while_a_string_is_refused() {
         }
     }
 }
+
+/// They are a byte shorter than serde_json's, and fit its line because a bare name is a hazard.
+#[test]
+fn the_line_covers_json5s_objects_of_four_bytes() {
+    let nested = format!("{}0{},", "{a:".repeat(100), "}".repeat(100));
+    let input = format!("[{}]", nested.repeat(50));
+    assert!(meter().decoding(Decoder::Json5, input.as_bytes()) > 5_000 * 632);
+    assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
+}
