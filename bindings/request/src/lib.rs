@@ -17,7 +17,7 @@ impl RequestMeter {
         let length = header("content-length").and_then(|it| str::from_utf8(it).ok()?.parse().ok());
         let max = limits.max_bytes();
         Self {
-            body: BodyMeter::new(headers.iter().copied(), limits),
+            body: BodyMeter::for_request(headers.iter().copied(), limits),
             announced: match header("expect") {
                 Some(_) if length > Some(max) => {
                     Err(Refusal::new(Limit::Bytes, max, Tally::default()))

@@ -3,7 +3,7 @@
 use crate::arch::InstructionSet;
 use crate::block::Progress;
 use crate::block::word::WIDEST;
-use crate::{Backend, Limit, Limits, Tally};
+use crate::{Backend, Limit, Limits, Position, Tally};
 
 /// Counts a whole input into `tally`. With no chunk to come, it sets up less than a [`Scanner`].
 #[inline]
@@ -43,6 +43,11 @@ impl Scanner {
 
     pub(crate) fn backend(&self) -> Backend {
         self.set.backend()
+    }
+
+    pub(crate) fn position(&self) -> (Position, &[u8]) {
+        let left_over = &self.left_over[..self.left_over_len];
+        (self.progress.position(), left_over)
     }
 
     /// Counts `bytes` into `tally`, up to the first byte that is over a limit other than on bytes.

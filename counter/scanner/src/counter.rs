@@ -28,6 +28,17 @@ impl Tally {
     }
 }
 
+/// Where the scanner stands before a hazard. For jsontally's guards, and no part of the API.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Position {
+    /// The open arrays and objects. It is followed only if there is a limit on it.
+    pub depth: u64,
+    /// Whether a string is open.
+    pub in_string: bool,
+    /// Whether a backslash escapes the next byte.
+    pub is_escaped: bool,
+}
+
 /// Counts one body that arrives in chunks. It never allocates and never looks ahead, so there is
 /// nothing to finish: the tally is right after every chunk.
 ///
@@ -105,6 +116,16 @@ impl Counter {
     #[must_use]
     pub fn tally(&self) -> Tally {
         self.tally
+    }
+
+    /// The position after the last whole word, and the bytes since. The scalar back end has none.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn position(&self) -> Option<(Position, &[u8])> {
+        match &self.scanner {
+            Scanner::Scalar(_) => None,
+            Scanner::Block(scanner) => Some(scanner.position()),
+        }
     }
 
     /// The back end that this counter runs on.

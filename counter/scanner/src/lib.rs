@@ -35,6 +35,8 @@ mod refusal;
 mod scalar;
 
 pub use backend::Backend;
+#[doc(hidden)]
+pub use counter::Position;
 pub use counter::{Counter, Tally};
 pub use hazard::{Hazard, HazardKind};
 pub use limits::{Dialect, Limits};

@@ -2,13 +2,12 @@
 
 use std::boxed::Box;
 use std::fmt;
-use std::vec::Vec;
 
+use super::document::Reach;
 use super::error::{Error, Place, Uncountable};
 use super::media::{Layout, Media};
-use super::multipart::Multipart;
-use super::wary::Wary;
-use super::whole::Whole;
+use super::parts::Parts;
+use super::readings::{Readings, higher};
 use crate::budget::Count;
 use crate::{Budget, Limit, Limits, Meter, Refusal, Tally};
 
@@ -18,7 +17,7 @@ const PIECE_BYTES: usize = 16 << 10;
 /// Counts one HTTP body against a [`Budget`], as its headers say.
 ///
 /// A service may read a framed body by parts or whole, so it is counted both ways and charged the
-/// higher count. Any other body is counted as by a [`Meter`].
+/// higher count. [`new`](Self::new) counts any other body as a [`Meter`] does.
 ///
 /// ```
 /// use jsontally::Limits;
@@ -49,13 +48,30 @@ impl BodyMeter {
         headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
         bound: impl Into<Budget>,
     ) -> Self {
-        let (media, budget) = (Media::of(headers), bound.into());
-        let state = media.layout().and_then(|layout| match layout {
-            None => Ok(State::Plain(budget.meter())),
-            Some(layout) => {
-                let framed = Framed::new(layout, &media, budget.limits())?;
-                Ok(State::Framed(budget, Box::new(framed)))
-            }
+        Self::start(Media::of(headers), bound.into(), false)
+    }
+
+    /// As [`new`](Self::new), for a server. In the strict dialect, a body that is not declared as
+    /// JSON is counted only as far as a decoder could read it, so that a picture or a log passes.
+    pub fn for_request<'a>(
+        headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+        bound: impl Into<Budget>,
+    ) -> Self {
+        Self::start(Media::of(headers), bound.into(), true)
+    }
+
+    fn start(media: Result<Media<'_>, Uncountable>, budget: Budget, is_request: bool) -> Self {
+        let limits = budget.limits();
+        let state = media.and_then(|media| {
+            let reach = match media.layout {
+                Layout::Json => Reach::End,
+                Layout::Other | Layout::Form if !is_request => Reach::End,
+                _ => Reach::of(limits),
+            };
+            Ok(match (media.layout, reach) {
+                (Layout::Json | Layout::Other, Reach::End) => State::Plain(budget.meter()),
+                _ => State::Framed(budget, Box::new(Framed::new(&media, limits, reach)?)),
+            })
         });
         Self(state.unwrap_or_else(State::Uncountable))
     }
@@ -84,72 +100,6 @@ impl fmt::Debug for BodyMeter {
     }
 }
 
-/// A body or a part, read whole and, if it has records, by those.
-#[derive(Clone)]
-struct Readings {
-    whole: Whole,
-    records: Option<Wary>,
-}
-
-impl Readings {
-    fn new(layout: Option<Layout>, limits: Limits) -> Self {
-        Self {
-            whole: Whole::new(limits.with_max_bytes(Limits::UNLIMITED)),
-            records: layout.and_then(|layout| Wary::new(layout, limits)),
-        }
-    }
-
-    fn feed(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
-        let by_records = self.records.as_mut().and_then(|records| {
-            records.feed(chunk);
-            records.tallies.verdict().err()?.refusal()
-        });
-        self.whole.feed(chunk).and(by_records.map_or(Ok(()), Err))
-    }
-
-    /// The values and the hazard of the reading that counts higher.
-    fn tally(&self) -> Tally {
-        let whole = self.whole.tally();
-        match self.records.as_ref().map(|records| &records.tallies) {
-            Some(it) if it.values() >= whole.values => Tally::new(it.values(), 0, it.own().hazard),
-            _ => whole,
-        }
-    }
-}
-
-#[derive(Clone)]
-struct Parts {
-    multipart: Multipart,
-    limits: Limits,
-    number: u64,
-    earlier_values: u64,
-    current: Readings,
-    uncountable: Option<Uncountable>,
-}
-
-impl Parts {
-    fn feed(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
-        let mut content = Vec::new();
-        for &byte in chunk {
-            match self.multipart.read(byte, &mut content) {
-                Ok(None) => {}
-                Ok(Some(layout)) => {
-                    self.current.feed(&content)?;
-                    content.clear();
-                    self.earlier_values += self.current.tally().values;
-                    self.current = Readings::new(layout, self.limits);
-                    self.number += 1;
-                }
-                Err(reason) => {
-                    self.uncountable = Some(reason);
-                    break;
-                }
-            }
-        }
-        self.current.feed(&content)
-    }
-}
-
 #[derive(Clone)]
 struct Framed {
     readings: Readings,
@@ -158,19 +108,11 @@ struct Framed {
 }
 
 impl Framed {
-    fn new(layout: Layout, media: &Media, limits: Limits) -> Result<Self, Uncountable> {
-        let boundary = (layout == Layout::Multipart).then(|| media.boundary());
-        let parts = boundary.transpose()?.map(|boundary| Parts {
-            multipart: Multipart::new(boundary),
-            limits,
-            number: 0,
-            earlier_values: 0,
-            current: Readings::new(None, limits),
-            uncountable: None,
-        });
+    fn new(media: &Media<'_>, limits: Limits, reach: Reach) -> Result<Self, Uncountable> {
+        let boundary = (media.layout == Layout::Multipart).then(|| media.boundary());
         Ok(Self {
-            readings: Readings::new(Some(layout), limits),
-            parts,
+            readings: Readings::new(media.layout, limits, reach),
+            parts: (boundary.transpose()?).map(|boundary| Parts::new(boundary, limits)),
             bytes: 0,
         })
     }
@@ -181,68 +123,40 @@ impl Framed {
             .chain(chunk.is_empty().then_some(chunk))
         {
             let was_latched = budget.refusal().is_some();
-            if let Err(refusal) = budget.charge(self, piece) {
-                let place = self.place(refusal.limit()).filter(|_| !was_latched);
-                return Err(Error::new(Ok(refusal), place));
-            }
-            if let Some(parts) = &self.parts
-                && let Some(reason) = &parts.uncountable
-            {
-                let record = parts.number + u64::from(parts.multipart.is_in_headers());
-                let place = Place {
-                    record,
-                    is_total: false,
-                    doubt: None,
-                };
-                return Err(Error::new(
-                    Err(reason.clone()),
-                    (record > 0).then_some(place),
-                ));
+            let verdict = budget.charge(self, piece);
+            match (verdict, self.parts.as_ref().and_then(Parts::error)) {
+                (Err(refusal), _) if was_latched => return Err(refusal.into()),
+                (_, Some(uncountable)) => return Err(uncountable),
+                (Err(refusal), _) => return Err(Error::new(Ok(refusal), self.place(refusal))),
+                (Ok(()), None) => {}
             }
         }
         Ok(())
     }
 
-    /// The record in which `limit` was passed.
-    fn place(&self, limit: Limit) -> Option<Place> {
-        let is_total = limit == Limit::Values;
-        let of_records = |readings: &Readings| {
-            let tallies = &readings.records.as_ref()?.tallies;
-            Some(tallies.place(is_total))
-        };
+    /// The record in which a limit was passed.
+    fn place(&self, refusal: Refusal) -> Option<Place> {
+        let is_total = refusal.limit() == Limit::Values;
         let place = match &self.parts {
-            Some(parts) => (parts.number > 0).then(|| Place {
-                record: parts.number,
-                is_total,
-                doubt: of_records(&parts.current).and_then(|place| place.doubt),
-            }),
-            None => of_records(&self.readings),
+            Some(parts) => parts.place(is_total),
+            None => self.readings.place(is_total),
         };
-        place.filter(|_| limit != Limit::Bytes)
+        place.filter(|_| refusal.limit() != Limit::Bytes)
     }
 }
 
 impl Count for Framed {
     fn feed(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
         self.bytes += chunk.len() as u64;
-        let by_parts = self
-            .parts
-            .as_mut()
-            .map_or(Ok(()), |parts| match parts.uncountable {
-                Some(_) => parts.current.feed(&[]),
-                None => parts.feed(chunk),
-            });
-        self.readings.feed(chunk).and(by_parts)
+        let by_parts = self.parts.as_mut().map_or(Ok(()), |it| it.feed(chunk));
+        self.readings.feed(chunk, false);
+        self.readings.verdict().and(by_parts)
     }
 
     fn tally(&self) -> Tally {
-        let mut tally = self.readings.tally();
-        if let Some(parts) = &self.parts {
-            let current = parts.current.tally();
-            if parts.earlier_values + current.values >= tally.values {
-                tally = Tally::new(parts.earlier_values + current.values, 0, current.hazard);
-            }
-        }
+        let by_parts = self.parts.as_ref().map(Parts::tally);
+        let whole = self.readings.tally();
+        let tally = by_parts.map_or(whole, |by_parts| higher(whole, by_parts));
         Tally::new(tally.values, self.bytes, tally.hazard)
     }
 }

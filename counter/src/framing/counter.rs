@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use memchr::{memchr, memchr2};
+
 use super::error::Error;
 use super::events::{BYTE_ORDER_MARK, Field, Fields, Step};
 use super::kind::Framing;
@@ -65,7 +67,7 @@ impl RecordCounter {
     /// Call it before the first chunk.
     #[must_use]
     pub fn with_total(mut self, total: Limits) -> Self {
-        self.tallies.total = total;
+        self.tallies.set_total(total);
         self
     }
 
@@ -85,6 +87,18 @@ impl RecordCounter {
     /// Refuses at the first byte that passes a limit. Every later call gives the same error.
     pub fn feed(&mut self, mut chunk: &[u8]) -> Result<(), Error> {
         self.next(&mut chunk).map(drop)
+    }
+
+    /// Counts the lines at the start of `chunk` that are known to be whole, valid JSON, and returns
+    /// their length. For `jsontally count`, which then need not validate them.
+    #[doc(hidden)]
+    pub fn feed_valid(&mut self, chunk: &[u8]) -> usize {
+        let within_reach = self.within_reach(chunk);
+        let mut rest = within_reach;
+        while self.failure.is_none() && self.read_block(&mut rest) {}
+        let length = within_reach.len() - rest.len();
+        self.bytes += length as u64;
+        length
     }
 
     /// The records that have begun: lines that are not blank, or events that have data.
@@ -125,11 +139,13 @@ impl RecordCounter {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let room = self.tallies.total.max_bytes() - self.bytes;
-        let length = usize::try_from(room).map_or(chunk.len(), |room| room.min(chunk.len()));
-        let mut rest = &chunk[..length];
+        let mut rest = self.within_reach(chunk);
+        let length = rest.len();
         let mut result = Ok(None);
         while !rest.is_empty() && matches!(result, Ok(None)) {
+            if self.read_block(&mut rest) {
+                continue;
+            }
             result = match self.fields {
                 None => self.read_line(&mut rest),
                 Some(_) => self.read_event(&mut rest),
@@ -143,9 +159,35 @@ impl RecordCounter {
         result.inspect_err(|failure| self.failure = Some(failure.clone()))
     }
 
+    /// The part of `chunk` that the total has room for.
+    fn within_reach<'a>(&self, chunk: &'a [u8]) -> &'a [u8] {
+        let room = usize::try_from(self.tallies.max_total_bytes() - self.bytes).ok();
+        room.and_then(|room| chunk.get(..room)).unwrap_or(chunk)
+    }
+
+    /// Returns whether it could count whole records at once, which it can only if none is kept.
+    fn read_block(&mut self, rest: &mut &[u8]) -> bool {
+        let (framing, is_between_lines) = match &self.fields {
+            None => (
+                Framing::Lines,
+                !self.after_cr && self.tallies.scan.is_empty(),
+            ),
+            Some(fields) => (Framing::Sse, fields.is_between_lines()),
+        };
+        let may_take = is_between_lines && !self.has_content && self.draft.is_none();
+        let block =
+            may_take.then(|| (self.tallies).take_block(framing, rest, Limits::NONE, |_| true));
+        let Some(block) = block.flatten() else {
+            return false;
+        };
+        self.records += block.records;
+        *rest = &rest[block.bytes..];
+        true
+    }
+
     fn read_line(&mut self, rest: &mut &[u8]) -> Result<Option<Record>, Error> {
         let line;
-        (line, *rest) = rest.split_at(line_length(rest));
+        (line, *rest) = rest.split_at(memchr(b'\n', rest).map_or(rest.len(), |at| at + 1));
         let text = line.strip_suffix(b"\n");
         let (text, ends) = (text.unwrap_or(line), text.is_some());
         // A CR is held back until the next byte shows that it is no part of the line's end.
@@ -165,9 +207,9 @@ impl RecordCounter {
         };
         self.has_content = self.has_content || !text.iter().enumerate().all(is_blank);
         if is_last {
-            self.tallies.complete(text);
+            self.tallies.scan.complete(text);
         } else {
-            self.tallies.extend(text);
+            self.tallies.scan.extend(text);
         }
         self.tallies.verdict()?;
         if let Some(draft) = &mut self.draft {
@@ -183,8 +225,11 @@ impl RecordCounter {
         {
             match (fields.read(byte), &mut self.draft) {
                 (Step::Blank, _) => return self.end(),
-                (Step::Value(Field::Data, byte), _) => self.add_to_data(byte)?,
-                (Step::Begin(Field::Data), _) if self.has_content => self.add_to_data(b'\n')?,
+                (Step::Value(Field::Data, byte), _) => {
+                    self.add_to_data(&[byte])?;
+                    self.add_to_data(split_off_line(rest))?;
+                }
+                (Step::Begin(Field::Data), _) if self.has_content => self.add_to_data(b"\n")?,
                 (Step::Begin(Field::Data), _) => self.has_content = true,
                 (Step::Begin(field), Some(draft)) => draft.begin_field(field),
                 (Step::Value(_, byte), Some(draft)) => {
@@ -194,21 +239,22 @@ impl RecordCounter {
                         return Err(self.tallies.past_held_bytes(most));
                     }
                 }
+                (Step::Value(..), None) => drop(split_off_line(rest)),
                 _ => {}
             }
         }
         self.tallies.verdict().map(|_| None)
     }
 
-    fn add_to_data(&mut self, byte: u8) -> Result<(), Error> {
-        self.rest_of_done = self.rest_of_done.and_then(|it| it.strip_prefix(&[byte]));
-        self.tallies.push(byte);
+    fn add_to_data(&mut self, data: &[u8]) -> Result<(), Error> {
+        self.rest_of_done = self.rest_of_done.and_then(|it| it.strip_prefix(data));
+        self.tallies.scan.extend(data);
         if let Some(draft) = &mut self.draft {
             let max_bytes = self.tallies.each.max_bytes();
-            if draft.data_bytes() == max_bytes {
+            if draft.data_bytes() + data.len() as u64 > max_bytes {
                 self.tallies.verdict()?;
             }
-            draft.append(&[byte], max_bytes);
+            draft.append(data, max_bytes);
         }
         Ok(())
     }
@@ -229,13 +275,11 @@ impl RecordCounter {
     }
 }
 
-/// The bytes up to and including the first LF, or else all of them.
-fn line_length(bytes: &[u8]) -> usize {
-    // With no early exit inside a block, the compiler compares all its bytes at once.
-    let lacks_lf = |block: &&[u8; 32]| block.iter().fold(true, |all, &it| all & (it != b'\n'));
-    let start = 32 * bytes.as_chunks().0.iter().take_while(lacks_lf).count();
-    let within = bytes[start..].iter().position(|&byte| byte == b'\n');
-    within.map_or(bytes.len(), |at| start + at + 1)
+/// Takes the bytes before the first CR or LF, or else all of them.
+fn split_off_line<'a>(rest: &mut &'a [u8]) -> &'a [u8] {
+    let line;
+    (line, *rest) = rest.split_at(memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));
+    line
 }
 
 /// Cuts a stream into records, and hands on each as soon as it has passed. It holds one at a time.
@@ -263,7 +307,7 @@ impl Splitter {
 
     #[cfg(feature = "reqwest")]
     pub(crate) fn set_total(&mut self, total: Limits) {
-        self.0.tallies.total = total;
+        self.0.tallies.set_total(total);
     }
 
     /// Takes bytes off the front of `chunk`: up to the end of a record, or else all of them.

@@ -7,7 +7,7 @@ use std::{error, fmt};
 use crate::{Limit, Refusal};
 
 /// The peer chooses a name, so a message shows only this much of it.
-const SHOWN_BYTES: usize = 40;
+const SHOWN_BYTES: usize = 60;
 
 /// A body or one of its records passed a limit, or cannot be counted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +33,8 @@ pub(super) struct Place {
 pub(super) enum Doubt {
     LineBreak,
     Field,
+    /// Some parsers begin another record inside this one.
+    Echo,
     /// The record with this number was left open.
     RunsOn(u64),
 }
@@ -45,6 +47,8 @@ pub(crate) enum Uncountable {
         of_content: bool,
     },
     Charset(Name),
+    /// A header that is outside its grammar, and its value.
+    Malformed(&'static str, Name),
     /// A part that holds further parts or messages.
     Nested(Name),
     /// What parsers would disagree on.
@@ -77,7 +81,7 @@ impl Error {
         self.0.cause.as_ref().ok().copied()
     }
 
-    /// The number of the line, event or part, from 1. It is `None` if the body as a whole is at fault.
+    /// The number of the line, event, field or part, from 1. It is `None` if the body as a whole is at fault.
     #[must_use]
     pub fn record(&self) -> Option<u64> {
         Some(self.0.place?.record)
@@ -132,6 +136,11 @@ impl fmt::Display for Error {
             None => return Ok(()),
             Some(Doubt::LineBreak) => "a line break",
             Some(Doubt::Field) => "a field",
+            Some(Doubt::Echo) => {
+                return f.write_str(
+                    " (what follows a line break that parsers disagree on is counted again)",
+                );
+            }
             Some(Doubt::RunsOn(record)) => {
                 return write!(
                     f,
@@ -162,6 +171,10 @@ impl fmt::Display for Uncountable {
             Self::Charset(name) => write!(
                 f,
                 "the body is declared in the charset {name}, which could hide values; JSON is UTF-8"
+            ),
+            Self::Malformed(header, value) => write!(
+                f,
+                "the {header} {value} is outside RFC 9110's grammar, so parsers may read it in different ways"
             ),
             Self::Nested(name) => write!(
                 f,

@@ -95,6 +95,19 @@ impl Fields {
         step
     }
 
+    /// The field whose value the next byte belongs to, unless that byte ends the line.
+    pub(super) fn open_field(&self) -> Option<Field> {
+        match self.place {
+            Place::Value(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    /// Whether a line has just ended, and no byte that follows can be a part of its ending.
+    pub(super) fn is_between_lines(&self) -> bool {
+        matches!(self.place, Place::Name { length: 0 }) && !self.is_first_line && !self.after_cr
+    }
+
     /// The first byte of the latest line that has a name.
     pub(super) fn initial(&self) -> u8 {
         self.name[0]

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::vec::Vec;
 
+use super::document::{Document, Reach};
 use super::error::{Doubt, Error, Place};
 use super::kind::Framing;
 use super::nesting::Nesting;
 use super::tallies::Tallies;
 use super::wary::Wary;
-use super::whole::Whole;
 use crate::{Limits, buffer};
 
 /// The CRLF CRLF that may end a record, which is held on top of the byte limit.
@@ -44,7 +44,7 @@ enum Across {
         nesting: Nesting,
         tallies: Tallies,
     },
-    Events(Whole),
+    Events(Document),
 }
 
 impl Gate {
@@ -58,7 +58,7 @@ impl Gate {
                 nesting: Nesting::default(),
                 tallies: Tallies::new(with_ending),
             },
-            Framing::Sse => Across::Events(Whole::failing_strictly(with_ending)),
+            Framing::Sse => Across::Events(Document::new(limits, Reach::Failure)),
         };
         Self {
             records: Wary::new(framing.into(), limits).expect("every framing has records"),
@@ -74,9 +74,9 @@ impl Gate {
     /// Call it before the first chunk.
     #[must_use]
     pub fn with_total(mut self, total: Limits) -> Self {
-        self.records.tallies.total = total;
+        self.records.tallies.set_total(total);
         if let Across::Lines { tallies, .. } = &mut self.across {
-            tallies.total = total;
+            tallies.set_total(total);
         }
         self
     }
@@ -105,43 +105,84 @@ impl Gate {
         released.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
-    fn read(&mut self, chunk: &[u8], passed: &mut Vec<u8>) -> Result<(), Error> {
-        let most_held = self.max_bytes.saturating_add(ENDING_BYTES);
-        for &byte in chunk {
-            let number = self.records.tallies.number;
-            if self.records.ends_before(byte) {
-                self.release(number, passed)?;
+    fn read(&mut self, mut chunk: &[u8], passed: &mut Vec<u8>) -> Result<(), Error> {
+        while !chunk.is_empty() {
+            let total_left = self.records.tallies.max_total_bytes() - self.bytes;
+            if let Some(length) = self.read_block(first(total_left, chunk)) {
+                passed.extend_from_slice(&chunk[..length]);
+                self.bytes += length as u64;
+                chunk = &chunk[length..];
+                continue;
             }
-            let tallies = &mut self.records.tallies;
-            let room = if matches!(byte, b'\r' | b'\n') {
-                most_held
-            } else {
-                self.max_bytes
-            };
-            if self.held.len() as u64 >= room {
-                tallies.verdict()?;
-                return Err(tallies.past_held_bytes(self.max_bytes));
-            }
-            if self.bytes == tallies.total.max_bytes() {
-                tallies.verdict()?;
-                return Err(tallies.past_total_bytes());
-            }
-            self.bytes += 1;
-            buffer::append(&mut self.held, &[byte], most_held);
-            let number = tallies.number;
-            if self.records.ends_with(byte) {
-                self.release(number, passed)?;
+            let room = self.max_bytes.saturating_sub(self.held.len() as u64);
+            let run = self.records.read_run(first(room.min(total_left), chunk));
+            self.hold(&chunk[..run]);
+            chunk = &chunk[run..];
+            if let Some(&byte) = chunk.split_off_first() {
+                self.read_byte(byte, passed)?;
             }
         }
         self.records.tallies.verdict().map(drop)
+    }
+
+    /// Returns the length of the records at the start of `text` that have passed at once.
+    fn read_block(&mut self, text: &[u8]) -> Option<usize> {
+        let room = Limits::NONE.with_max_bytes(self.max_bytes);
+        match &mut self.across {
+            _ if !self.held.is_empty() => None,
+            Across::Lines { tallies, .. } if tallies.scan.is_empty() => {
+                let room = room.with_max_values(tallies.values_left());
+                let block = self.records.read_block(text, room)?;
+                tallies.add_earlier(block.values);
+                tallies.number += block.records;
+                Some(block.bytes)
+            }
+            Across::Events(whole) if whole.is_over() => {
+                Some(self.records.read_block(text, room)?.bytes)
+            }
+            _ => None,
+        }
+    }
+
+    fn read_byte(&mut self, byte: u8, passed: &mut Vec<u8>) -> Result<(), Error> {
+        let number = self.records.tallies.number;
+        if self.records.ends_before(byte) {
+            self.release(number, passed)?;
+        }
+        let tallies = &mut self.records.tallies;
+        let ending = if matches!(byte, b'\r' | b'\n') {
+            ENDING_BYTES
+        } else {
+            0
+        };
+        if self.held.len() as u64 >= self.max_bytes.saturating_add(ending) {
+            tallies.verdict()?;
+            return Err(tallies.past_held_bytes(self.max_bytes));
+        }
+        if self.bytes == tallies.max_total_bytes() {
+            tallies.verdict()?;
+            return Err(tallies.past_total_bytes());
+        }
+        let number = tallies.number;
+        self.hold(&[byte]);
+        if self.records.ends_with(byte) {
+            self.release(number, passed)?;
+        }
+        Ok(())
+    }
+
+    fn hold(&mut self, bytes: &[u8]) {
+        self.bytes += bytes.len() as u64;
+        let most = self.max_bytes.saturating_add(ENDING_BYTES);
+        buffer::append(&mut self.held, bytes, most);
     }
 
     /// Lets through what is held, which has passed as the record with this number.
     fn release(&mut self, record: u64, passed: &mut Vec<u8>) -> Result<(), Error> {
         match &mut self.across {
             Across::Lines { nesting, tallies } => {
-                self.held.iter().for_each(|&byte| nesting.read(byte));
-                tallies.extend(&self.held);
+                nesting.read_all(&self.held);
+                tallies.scan.extend(&self.held);
                 let tally = tallies.verdict().map_err(|error| {
                     let doubt = Some(Doubt::RunsOn(tallies.number));
                     let place = Place {
@@ -156,11 +197,19 @@ impl Gate {
                     tallies.number = record + 1;
                 }
             }
-            Across::Events(whole) => whole.feed(&self.held)?,
+            Across::Events(whole) => {
+                whole.feed(&self.held);
+                whole.verdict()?;
+            }
         }
         passed.append(&mut self.held);
         Ok(())
     }
+}
+
+/// At most the first `length` bytes.
+fn first(length: u64, bytes: &[u8]) -> &[u8] {
+    &bytes[..length.min(bytes.len() as u64) as usize]
 }
 
 /// Leaves out the bytes that it holds.

@@ -1,27 +1,30 @@
 //! What the headers of a body or a part say about how a decoder will get its bytes.
+//!
+//! Parsers repair a malformed header in different ways, so only what all read alike is allowed.
 
 use std::vec::Vec;
 
 use super::error::{Name, Uncountable};
+use super::header::{self, Parameter, Quoting, is};
 use super::kind::Framing;
 
 /// Charsets in which a byte below 0x80 is always that ASCII character and no other byte is one, in
-/// lower case without `-` and `_`. The web reads the label Latin-1 as windows-1252.
+/// lower case without `-` and `_`.
+#[rustfmt::skip]
 const ASCII_SAFE: &[&str] = &[
-    "utf8",
-    "ascii",
-    "usascii",
-    "ansix3.41968",
-    "latin1",
-    "l1",
-    "iso88591",
-    "windows1252",
-    "cp1252",
+    "utf8", "ascii", "usascii", "ansix3.41968", "latin1", "l1", "koi8r", "koi8u",
+    "iso88591", "iso88592", "iso88593", "iso88594", "iso88595", "iso88596", "iso88597", "iso88598",
+    "iso88599", "iso885910", "iso885913", "iso885914", "iso885915", "iso885916",
+    "windows1250", "windows1251", "windows1252", "windows1253", "windows1254", "windows1255",
+    "windows1256", "windows1257", "windows1258", "cp1250", "cp1251", "cp1252",
 ];
 
-/// What a framed media type has in its name. JSON lines have no registered type, and many in use.
+/// What a framed media type has in its name. A whole name would not do: JSON lines have many in
+/// use, formidable chooses its parser by such a word, and Django REST framework takes `*` for any.
 const FRAMED: &[(&str, Layout)] = &[
-    ("multipart/", Layout::Multipart),
+    ("multipart", Layout::Multipart),
+    ("urlencoded", Layout::Form),
+    ("*", Layout::Form),
     ("text/event-stream", Layout::Events),
     ("json-seq", Layout::Sequence),
     ("ndjson", Layout::Lines),
@@ -35,12 +38,24 @@ const FRAMED: &[(&str, Layout)] = &[
 /// RFC 2046 allows 70 bytes, and some clients send more.
 const BOUNDARY_BYTES: usize = 256;
 
-/// How a framed media type lays out its documents.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+const TWO_TYPES: Uncountable = Uncountable::Ambiguous("the body has two Content-Type headers");
+const TWO_FRAMINGS: Uncountable = Uncountable::Ambiguous("the body declares two framings");
+const TWO_CHARSETS: Uncountable =
+    Uncountable::Ambiguous("the body does not declare one plain charset");
+const NO_BOUNDARY: Uncountable =
+    Uncountable::Ambiguous("the multipart body does not declare one plain boundary");
+
+/// How a media type lays out its documents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Layout {
+    /// No type, or one that says nothing of JSON.
+    #[default]
+    Other,
+    Json,
     Lines,
     Sequence,
     Events,
+    Form,
     Multipart,
 }
 
@@ -53,102 +68,125 @@ impl From<Framing> for Layout {
     }
 }
 
-/// The headers that bear on a count. Repeated ones are joined with commas.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Media {
-    content_type: Vec<u8>,
-    /// The first coding that nothing has undone.
-    encoding: Option<Uncountable>,
+/// A content type, with a charset that hides nothing.
+#[derive(Default)]
+pub(super) struct Media<'a> {
+    name: &'a [u8],
+    pub(super) layout: Layout,
+    parameters: Vec<Parameter<'a>>,
 }
 
-impl Media {
-    pub(super) fn of<'a>(headers: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Self {
-        let mut media = Self::default();
+impl<'a> Media<'a> {
+    /// The type of a body with these headers, if a count of its bytes bounds anything.
+    pub(super) fn of(
+        headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
+    ) -> Result<Self, Uncountable> {
+        let mut content_type = None;
         for (name, value) in headers {
-            // HTTP itself has no such header: only multipart parsers act on it.
-            if !is(name.as_bytes(), "content-transfer-encoding") {
-                media.add(name.as_bytes(), value);
+            check_coding(name.as_bytes(), value)?;
+            // CGI spells both alike, and Django REST framework falls back on the second.
+            if is(name.as_bytes(), "content-type") || is(name.as_bytes(), "content_type") {
+                let earlier = content_type.replace(value);
+                if earlier.is_some_and(|earlier| earlier != value) {
+                    return Err(TWO_TYPES);
+                }
             }
         }
-        media
+        Self::parse(content_type.unwrap_or_default())
     }
 
-    pub(super) fn add(&mut self, name: &[u8], value: &[u8]) {
-        // Decompression removes Content-Encoding. Of the transfer codings, hyper undoes only `chunked`.
-        let (plain, of_content): (&[&str], bool) = if is(name, "content-encoding") {
-            (&["identity"], true)
-        } else if is(name, "transfer-encoding") {
-            (&["identity", "chunked"], false)
-        } else if is(name, "content-transfer-encoding") {
-            (&["7bit", "8bit", "binary"], false)
-        } else {
-            if is(name, "content-type") {
-                self.content_type.extend(value.iter().chain(b","));
+    /// An empty header declares nothing.
+    pub(super) fn parse(content_type: &'a [u8]) -> Result<Self, Uncountable> {
+        let (text, mut media) = (header::trim(content_type), Self::default());
+        if text.is_empty() {
+            return Ok(media);
+        }
+        let malformed = || Uncountable::Malformed("Content-Type", Name::new(text));
+        let (name, rest) = header::media_type(text).ok_or_else(malformed)?;
+        let parsed = header::parameters(rest, Quoting::Http, |it| media.parameters.push(it));
+        parsed.ok_or_else(malformed)?;
+        match media.parameter("charset", TWO_CHARSETS)? {
+            Some(charset) if !is_ascii_safe(charset) => {
+                return Err(Uncountable::Charset(Name::new(charset)));
             }
-            return;
-        };
-        let coding = items(value).find(|item| !plain.iter().any(|plain| is(item, plain)));
-        let coding = coding.map(Name::new);
-        let reason = coding.map(|name| Uncountable::Encoding { name, of_content });
-        self.encoding = self.encoding.take().or(reason);
+            _ => {}
+        }
+        (media.name, media.layout) = (name, layout_of(name)?);
+        Ok(media)
     }
 
-    /// The framing that the content type declares, if a count of the bytes bounds anything.
-    pub(super) fn layout(&self) -> Result<Option<Layout>, Uncountable> {
-        if let Some(reason) = &self.encoding {
-            return Err(reason.clone());
+    /// The layout of a part of this type.
+    pub(super) fn layout_of_part(&self) -> Result<Layout, Uncountable> {
+        // A browser sends a saved page as `multipart/related`, with no boundary to split it by.
+        let has_parts =
+            self.layout == Layout::Multipart && self.parameter("boundary", NO_BOUNDARY) != Ok(None);
+        if has_parts || is(self.name, "application/http") || is(self.name, "message/http") {
+            return Err(Uncountable::Nested(Name::new(self.name)));
         }
-        let mut charsets = items(&self.content_type).filter_map(charset);
-        if let Some(name) = charsets.find(|name| !is_ascii_safe(name)) {
-            return Err(Uncountable::Charset(Name::new(name)));
-        }
-        let mut layouts = self.types().filter_map(|name| {
-            let framed = FRAMED.iter().find(|(mark, _)| has(name, mark));
-            framed.map(|&(_, layout)| layout)
-        });
-        let first = layouts.next();
-        if layouts.any(|other| Some(other) != first) {
-            return Err(Uncountable::Ambiguous("the body declares two framings"));
-        }
-        Ok(first)
-    }
-
-    /// As [`layout`](Self::layout), for a part of a multipart body.
-    pub(super) fn layout_of_part(&self) -> Result<Option<Layout>, Uncountable> {
-        let containers = ["multipart/", "message/", "application/http"];
-        let is_container = |name: &&[u8]| containers.iter().any(|mark| has(name, mark));
-        match self.types().find(is_container) {
-            Some(name) => Err(Uncountable::Nested(Name::new(name))),
-            None => self.layout(),
-        }
+        Ok(self.layout)
     }
 
     /// The multipart boundary, if every parser would find the same one.
-    pub(super) fn boundary(&self) -> Result<&[u8], Uncountable> {
-        let text = &self.content_type[..];
-        // Some parsers search the header for the word, quoted or not, and some know `boundary*0=`.
-        let mut mentions = (0..text.len()).filter_map(|at| {
-            let (word, rest) = text[at..].split_at_checked("boundary".len())?;
-            let is_padding = |byte: &&u8| matches!(byte, b' ' | b'\t' | b'*' | b'0'..=b'9');
-            let is_set =
-                is(word, "boundary") && rest.iter().find(|it| !is_padding(it)) == Some(&b'=');
-            is_set.then_some(rest)
-        });
-        let boundary = match (mentions.next(), mentions.next()) {
-            (Some([b'=', value @ ..]), None) => plain_boundary(value),
-            _ => None,
+    pub(super) fn boundary(&self) -> Result<&'a [u8], Uncountable> {
+        // RFC 2046's characters and a token's, but no escape: Werkzeug reads `%22` as a quote.
+        let is_plain = |byte: &u8| match byte {
+            b'%' => false,
+            _ => header::is_token(*byte) || b"(),/:=? ".contains(byte),
         };
-        boundary.ok_or(Uncountable::Ambiguous(
-            "the multipart body does not declare one plain boundary",
-        ))
+        let boundary = self.parameter("boundary", NO_BOUNDARY)?;
+        let boundary = boundary.filter(|it| (1..=BOUNDARY_BYTES).contains(&it.len()));
+        let boundary = boundary.filter(|it| it.iter().all(is_plain) && header::trim(it) == *it);
+        boundary.ok_or(NO_BOUNDARY)
     }
 
-    /// The media types, without their parameters.
-    fn types(&self) -> impl Iterator<Item = &[u8]> {
-        let words =
-            items(&self.content_type).filter_map(|it| it.split(u8::is_ascii_whitespace).next());
-        words.filter(|word| !word.contains(&b'='))
+    /// The value of the parameter `word`, unless a parser could find another. Some know forms such
+    /// as `word*0=`, and some search the header for `word=`, quoted or not.
+    fn parameter(&self, word: &str, error: Uncountable) -> Result<Option<&'a [u8]>, Uncountable> {
+        let sets = |value| after(value, word).is_some_and(|rest| rest.contains(&b'='));
+        let mentions =
+            |&&(name, value): &&Parameter<'a>| after(name, word).is_some() || sets(value);
+        let mut mentions = self.parameters.iter().filter(mentions);
+        match (mentions.next(), mentions.next()) {
+            (None, _) => Ok(None),
+            (Some(&(name, value)), None) if is(name, word) => Ok(Some(value)),
+            _ => Err(error),
+        }
     }
+}
+
+fn layout_of(name: &[u8]) -> Result<Layout, Uncountable> {
+    let framed = FRAMED
+        .iter()
+        .filter(|(word, _)| after(name, word).is_some());
+    let mut layouts = framed.map(|&(_, layout)| layout);
+    match layouts.next() {
+        Some(first) if layouts.any(|other| other != first) => Err(TWO_FRAMINGS),
+        Some(layout) => Ok(layout),
+        None if after(name, "json").is_some() => Ok(Layout::Json),
+        None => Ok(Layout::Other),
+    }
+}
+
+/// Refuses a header that names a coding which nothing has undone.
+pub(super) fn check_coding(name: &[u8], value: &[u8]) -> Result<(), Uncountable> {
+    // Decompression removes Content-Encoding. Of the transfer codings, hyper undoes only `chunked`.
+    if is(name, "content-encoding") {
+        allow_only(&["identity"], value, true)
+    } else if is(name, "transfer-encoding") {
+        allow_only(&["identity", "chunked"], value, false)
+    } else {
+        Ok(())
+    }
+}
+
+/// Refuses a list of codings that has any but the `plain` ones.
+pub(super) fn allow_only(plain: &[&str], list: &[u8], of_content: bool) -> Result<(), Uncountable> {
+    let mut codings = list.split(|&byte| byte == b',').map(header::trim);
+    let coding = codings.find(|it| !it.is_empty() && !plain.iter().any(|plain| is(it, plain)));
+    let reason = coding.map(Name::new);
+    reason.map_or(Ok(()), |name| {
+        Err(Uncountable::Encoding { name, of_content })
+    })
 }
 
 /// The names and values of `headers`.
@@ -160,48 +198,14 @@ pub(crate) fn pairs(headers: &http::HeaderMap) -> impl Iterator<Item = (&str, &[
 /// Whether a body with these headers can be counted by `framing`.
 #[cfg(any(feature = "reqwest", feature = "tower"))]
 pub(crate) fn check_for(headers: &http::HeaderMap, framing: Framing) -> Result<(), Uncountable> {
-    match Media::of(pairs(headers)).layout()? {
-        Some(declared) if declared != framing.into() => Err(Uncountable::Ambiguous(
+    match Media::of(pairs(headers))?.layout {
+        // curl calls every body a form, unless it is told otherwise.
+        Layout::Other | Layout::Json | Layout::Form => Ok(()),
+        declared if declared == framing.into() => Ok(()),
+        _ => Err(Uncountable::Ambiguous(
             "the body declares another framing than the one that it is read by",
         )),
-        _ => Ok(()),
     }
-}
-
-/// The boundary at the start of `text`: a token, or RFC 2046's characters in quotes.
-fn plain_boundary(text: &[u8]) -> Option<&[u8]> {
-    let (boundary, rest) = match text {
-        [b'"', text @ ..] => {
-            let is_allowed = |byte: &&u8| is_token(**byte) || b"(),/:=? ".contains(byte);
-            let (boundary, rest) = text.split_at(text.iter().take_while(is_allowed).count());
-            (boundary, rest.strip_prefix(b"\"")?)
-        }
-        _ => text.split_at(text.iter().take_while(|&&byte| is_token(byte)).count()),
-    };
-    let ends = matches!(rest.trim_ascii_start(), [b','] | [b';', ..]);
-    let is_plain =
-        (1..=BOUNDARY_BYTES).contains(&boundary.len()) && boundary.trim_ascii() == boundary;
-    (ends && is_plain).then_some(boundary)
-}
-
-/// Whether RFC 9110 allows `byte` in a token.
-pub(super) fn is_token(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(&byte)
-}
-
-/// Every list item and parameter of a header. Parsers disagree on which of several wins and on
-/// malformed quoting, so this ignores quotes and finds all that any of them could.
-fn items(value: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let items = value.split(|byte| matches!(byte, b',' | b';'));
-    items.map(<[u8]>::trim_ascii).filter(|it| !it.is_empty())
-}
-
-/// The value of a `charset` parameter, or of its extended forms such as `charset*`.
-fn charset(parameter: &[u8]) -> Option<&[u8]> {
-    let (name, rest) = parameter.split_at_checked("charset".len())?;
-    let value = rest.splitn(2, |&byte| byte == b'=').nth(1)?.trim_ascii();
-    let ([b'"', value @ .., b'"'] | value) = value;
-    (is(name, "charset") && !value.is_empty()).then_some(value)
 }
 
 fn is_ascii_safe(charset: &[u8]) -> bool {
@@ -211,10 +215,8 @@ fn is_ascii_safe(charset: &[u8]) -> bool {
     safe.any(|name| letters.clone().eq(name.bytes()))
 }
 
-fn is(item: &[u8], name: &str) -> bool {
-    item.eq_ignore_ascii_case(name.as_bytes())
-}
-
-fn has(item: &[u8], part: &str) -> bool {
-    item.windows(part.len()).any(|window| is(window, part))
+/// What follows the first `word` in `text`, in any case.
+fn after<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
+    let start = text.windows(word.len()).position(|it| is(it, word))?;
+    Some(&text[start + word.len()..])
 }

@@ -1,4 +1,4 @@
-//! Bodies that hold many documents: JSON lines, event streams, JSON text sequences and multipart.
+//! Bodies that hold many documents: JSON lines, event streams, JSON text sequences and forms.
 //!
 //! One stray quote in such a body hides the later documents from a count of the whole, so each
 //! document is counted from a fresh state. Which type does that depends on who splits the body.
@@ -13,18 +13,29 @@
 //! Parsers disagree on where a record ends, so the last two allow for each way of reading it.
 
 mod body;
+mod bulk;
 mod counter;
+mod document;
+mod echoes;
 mod error;
 mod events;
+mod find;
+mod form;
 mod gate;
+mod header;
 mod kind;
 mod media;
 mod multipart;
 mod nesting;
+mod part;
+mod parts;
+mod readings;
 mod record;
+mod scan;
+mod syntax;
 mod tallies;
 mod wary;
-mod whole;
+mod wide;
 
 pub use body::BodyMeter;
 pub use counter::{RecordCounter, Splitter};

@@ -2,38 +2,56 @@
 //! different ways.
 
 use std::mem;
+use std::sync::Arc;
 use std::vec::Vec;
 
+use memchr::memmem::Finder;
+use memchr::{memchr, memchr2};
+
 use super::error::Uncountable;
-use super::media::{Layout, Media, is_token};
+use super::part::{Head, MALFORMED_HEADERS};
 
 const HEADER_BYTES: usize = 16 << 10;
+const CRLF: &[u8] = b"\r\n";
 
 const STRAY_BOUNDARY: Uncountable = Uncountable::Ambiguous(
     "the multipart body has its boundary elsewhere than on a CRLF line of its own before a part or at the end",
 );
-const MALFORMED_HEADERS: Uncountable = Uncountable::Ambiguous(
-    "the multipart body has a part without headers, or with one that is no `name: value` line of at most 16 KiB ending in CRLF",
+const STRAY_HEADER: Uncountable = Uncountable::Ambiguous(
+    "the multipart body has a colon outside its parts, which some parsers take for a header",
 );
 
-/// Reads a body a byte at a time, in constant memory.
+/// What a body is made of, in order.
+pub(super) enum Piece<'a> {
+    /// More of the current part, or of the text before the first or after the last.
+    Text(&'a [u8]),
+    /// The same, where a delimiter follows.
+    LastText(&'a [u8]),
+    /// The text of a part begins.
+    Part(Head),
+    /// The text after the last part begins.
+    Epilogue,
+}
+
+/// Reads a body in chunks, and holds no more than a header line.
 #[derive(Clone, Debug)]
 pub(super) struct Multipart {
-    /// CRLF, two hyphens and the boundary.
-    delimiter: Vec<u8>,
+    /// Two hyphens and the boundary.
+    delimiter: Arc<Finder<'static>>,
     place: Place,
     /// What may be the start of a delimiter, or else the line so far.
     held: Vec<u8>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 enum Place {
+    /// Nothing has come but what may be the first delimiter, which needs no line break before it.
+    Start,
     Preamble,
     AfterDelimiter,
     Headers {
-        media: Option<Media>,
+        head: Head,
         bytes: usize,
-        in_name: bool,
     },
     Content,
     Epilogue,
@@ -42,36 +60,10 @@ enum Place {
 impl Multipart {
     pub(super) fn new(boundary: &[u8]) -> Self {
         Self {
-            delimiter: [b"\r\n--", boundary].concat(),
-            place: Place::Preamble,
-            // The first delimiter needs no line break before it.
-            held: b"\r\n".to_vec(),
+            delimiter: Finder::new(&[b"--", boundary].concat()).into_owned().into(),
+            place: Place::Start,
+            held: Vec::new(),
         }
-    }
-
-    /// Appends the current part's bytes to `content`. When a new part's content begins, returns how
-    /// that part is laid out.
-    pub(super) fn read(
-        &mut self,
-        byte: u8,
-        content: &mut Vec<u8>,
-    ) -> Result<Option<Option<Layout>>, Uncountable> {
-        self.held.push(byte);
-        match self.place {
-            Place::Preamble | Place::Content | Place::Epilogue => self.seek_delimiter(content)?,
-            Place::AfterDelimiter => match &self.held[..] {
-                b"\r" | b"-" | b"--" | b"--\r" => {}
-                b"\r\n" => self.enter(Place::Headers {
-                    media: None,
-                    bytes: 0,
-                    in_name: true,
-                }),
-                b"--\r\n" | b"--\n" => self.enter(Place::Epilogue),
-                _ => return Err(STRAY_BOUNDARY),
-            },
-            Place::Headers { .. } => return self.read_header(),
-        }
-        Ok(None)
     }
 
     /// Whether the headers of a part are being read, so that an error belongs to that part.
@@ -79,71 +71,140 @@ impl Multipart {
         matches!(self.place, Place::Headers { .. })
     }
 
-    fn enter(&mut self, place: Place) {
-        self.place = place;
-        self.held.clear();
-    }
-
-    fn seek_delimiter(&mut self, content: &mut Vec<u8>) -> Result<(), Uncountable> {
-        let (delimiter, bare) = (&self.delimiter[..], &self.delimiter[2..]);
-        let mut start = 0;
-        while !delimiter.starts_with(&self.held[start..]) && !bare.starts_with(&self.held[start..])
-        {
-            start += 1;
-        }
-        if matches!(self.place, Place::Content) {
-            content.extend_from_slice(&self.held[..start]);
-        }
-        self.held.drain(..start);
-        // Parsers differ on a boundary after a bare LF, inside a line, or after the last part.
-        if self.held == bare || self.held == delimiter && matches!(self.place, Place::Epilogue) {
-            return Err(STRAY_BOUNDARY);
-        }
-        if self.held == delimiter {
-            self.enter(Place::AfterDelimiter);
+    /// Hands `take` all that `chunk` completes.
+    pub(super) fn feed(
+        &mut self,
+        chunk: &[u8],
+        mut take: impl FnMut(Piece<'_>),
+    ) -> Result<(), Uncountable> {
+        if self.held.is_empty() {
+            let used = self.read(chunk, &mut take)?;
+            self.held.extend_from_slice(&chunk[used..]);
+        } else {
+            let mut text = mem::take(&mut self.held);
+            text.extend_from_slice(chunk);
+            text.drain(..self.read(&text, &mut take)?);
+            self.held = text;
         }
         Ok(())
     }
 
-    /// Each byte is judged as it comes, since a body may end before its line does.
-    fn read_header(&mut self) -> Result<Option<Option<Layout>>, Uncountable> {
-        let Place::Headers {
-            media,
-            bytes,
-            in_name,
-        } = &mut self.place
-        else {
-            return Ok(None);
-        };
-        if self.held.ends_with(&self.delimiter[2..]) {
+    /// Returns how many bytes of `text` it has used.
+    fn read(
+        &mut self,
+        text: &[u8],
+        take: &mut impl FnMut(Piece<'_>),
+    ) -> Result<usize, Uncountable> {
+        let (mut at, mut next) = (0, self.delimiter.find(text));
+        loop {
+            let rest = &text[at..];
+            if next.is_some_and(|next| next < at) {
+                next = self.delimiter.find(rest).map(|it| at + it);
+            }
+            let delimiter = next.map(|next| next - at);
+            let used = match self.place {
+                Place::AfterDelimiter => self.end_delimiter(rest, take)?,
+                Place::Headers { head, bytes } => {
+                    self.header(rest, delimiter, head, bytes, take)?
+                }
+                _ => self.text(rest, delimiter, take)?,
+            };
+            if used == 0 {
+                return Ok(at);
+            }
+            at += used;
+        }
+    }
+
+    fn text(
+        &mut self,
+        rest: &[u8],
+        delimiter: Option<usize>,
+        take: &mut impl FnMut(Piece<'_>),
+    ) -> Result<usize, Uncountable> {
+        let before = &rest[..delimiter.unwrap_or_else(|| self.start_of_cut_delimiter(rest))];
+        let begins_line = before.ends_with(CRLF);
+        let text = &before[..before.len() - usize::from(begins_line) * CRLF.len()];
+        let is_first = matches!(self.place, Place::Start) && before.is_empty();
+        if matches!(self.place, Place::Start) && !text.is_empty() {
+            self.place = Place::Preamble;
+        }
+        // Django reads the text around the parts as two more, if it has a header.
+        if !matches!(self.place, Place::Content)
+            && let Some(colon) = memchr(b':', text)
+        {
+            take(Piece::Text(&text[..colon]));
+            return Err(STRAY_HEADER);
+        }
+        if delimiter.is_none() {
+            take(Piece::Text(text));
+            return Ok(text.len());
+        }
+        take(Piece::LastText(text));
+        // Parsers differ on a boundary after a bare LF, inside a line, or after the last part.
+        if !(begins_line || is_first) || matches!(self.place, Place::Epilogue) {
             return Err(STRAY_BOUNDARY);
         }
-        *bytes += 1;
-        match (&self.held[..], *in_name) {
-            _ if *bytes > HEADER_BYTES => return Err(MALFORMED_HEADERS),
-            (b"\r\n", _) => {
-                // With no headers, some parsers look for the empty line in the content.
-                let layout = mem::take(media)
-                    .ok_or(MALFORMED_HEADERS)?
-                    .layout_of_part()?;
-                self.enter(Place::Content);
-                return Ok(Some(layout));
+        self.place = Place::AfterDelimiter;
+        Ok(before.len() + self.delimiter.needle().len())
+    }
+
+    /// Where `text` ends in what may become a delimiter or the CRLF before one, or else its length.
+    fn start_of_cut_delimiter(&self, text: &[u8]) -> usize {
+        let delimiter = self.delimiter.needle();
+        let mut starts = text.len().saturating_sub(delimiter.len())..text.len();
+        let is_cut = |&at: &usize| text[at] == b'-' && delimiter.starts_with(&text[at..]);
+        (starts.find(is_cut)).unwrap_or(text.len() - usize::from(text.ends_with(b"\r")))
+    }
+
+    fn end_delimiter(
+        &mut self,
+        rest: &[u8],
+        take: &mut impl FnMut(Piece<'_>),
+    ) -> Result<usize, Uncountable> {
+        match rest {
+            [b'\r', b'\n', ..] => {
+                let (head, bytes) = Default::default();
+                self.place = Place::Headers { head, bytes };
             }
-            ([line @ .., b'\r', b'\n'], _) => {
-                let mut halves = line.splitn(2, |&byte| byte == b':');
-                let (name, value) = (halves.next(), halves.next());
-                media
-                    .get_or_insert_default()
-                    .add(name.unwrap_or(line), value.unwrap_or(&[]));
-                self.held.clear();
-                *in_name = true;
+            [b'-', b'-', b'\r' | b'\n', ..] => {
+                take(Piece::Epilogue);
+                self.place = Place::Epilogue;
             }
-            ([.., b'\r', _] | [.., b'\n'], _) => return Err(MALFORMED_HEADERS),
-            ([_, .., b':'], true) => *in_name = false,
-            (b"\r", _) | (_, false) => {}
-            ([.., last], true) if is_token(*last) => {}
+            b"" | b"\r" | b"-" | b"--" => return Ok(0),
+            _ => return Err(STRAY_BOUNDARY),
+        }
+        Ok(2)
+    }
+
+    /// A line is judged at its first CR or LF, since some parsers end it at either.
+    fn header(
+        &mut self,
+        rest: &[u8],
+        delimiter: Option<usize>,
+        mut head: Head,
+        earlier_bytes: usize,
+        take: &mut impl FnMut(Piece<'_>),
+    ) -> Result<usize, Uncountable> {
+        let (line, ending) = rest.split_at(memchr2(b'\r', b'\n', rest).unwrap_or(rest.len()));
+        let bytes = earlier_bytes + line.len() + CRLF.len();
+        match ending {
+            _ if bytes > HEADER_BYTES => return Err(MALFORMED_HEADERS),
+            b"" | b"\r" => return Ok(0),
+            [b'\r', b'\n', ..] => {}
             _ => return Err(MALFORMED_HEADERS),
         }
-        Ok(None)
+        if delimiter.is_some_and(|at| at < line.len()) {
+            return Err(STRAY_BOUNDARY);
+        }
+        // With no headers, some parsers look for the empty line in the content.
+        self.place = if line.is_empty() && earlier_bytes > 0 {
+            take(Piece::Part(head));
+            Place::Content
+        } else {
+            head.read(line)?;
+            Place::Headers { head, bytes }
+        };
+        Ok(line.len() + CRLF.len())
     }
 }

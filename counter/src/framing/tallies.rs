@@ -1,29 +1,24 @@
 //! The count of the current record and of those before it.
 
-use std::mem;
-use std::vec::Vec;
-
+use super::bulk::{Block, Bulk};
+use super::echoes::Echoes;
 use super::error::{Doubt, Error, Place};
-use crate::{Backend, Counter, Limit, Limits, Refusal, Tally};
-
-/// Single bytes are gathered up to this many, since the scanner is slow on short chunks.
-const BATCH_BYTES: usize = 4096;
+use super::kind::Framing;
+use super::scan::Scan;
+use crate::{Backend, Limit, Limits, Refusal, Tally};
 
 /// Counts records, each from a fresh state. After a refusal it stays on the refused record.
 #[derive(Clone, Debug)]
 pub(super) struct Tallies {
     pub(super) each: Limits,
-    pub(super) total: Limits,
+    total: Limits,
     pub(super) number: u64,
-    /// Unless it is the best one.
-    backend: Option<Backend>,
-    /// Made only for a record that comes in pieces.
-    counter: Option<Counter>,
-    /// The current record's, as of the last bytes that were scanned.
-    scanned: Result<Tally, Refusal>,
+    pub(super) scan: Scan,
+    /// They count toward the current record.
+    pub(super) echoes: Echoes,
     earlier_values: u64,
     doubt: Option<Doubt>,
-    batch: Vec<u8>,
+    bulk: Bulk,
 }
 
 impl Tallies {
@@ -32,63 +27,71 @@ impl Tallies {
             each,
             total: Limits::NONE,
             number: 1,
-            backend: None,
-            counter: None,
-            scanned: Ok(Tally::default()),
+            scan: Scan::new(each),
+            echoes: Echoes::default(),
             earlier_values: 0,
             doubt: None,
-            batch: Vec::new(),
+            bulk: Bulk::default(),
         }
     }
 
     /// `backend` has to be available.
     pub(super) fn set_backend(&mut self, backend: Backend) {
-        self.backend = Some(backend).filter(|&it| it != Backend::best());
+        self.scan.backend = Some(backend).filter(|&it| it != Backend::best());
     }
 
-    /// The lower of each pair of limits, so that a scan stops at the first byte past either.
-    fn limits(&self) -> Limits {
-        let Self { each, total, .. } = *self;
-        let values_left = total.max_values().saturating_sub(self.earlier_values);
-        each.with_max_values(each.max_values().min(values_left))
+    /// A scan gets the lower of each pair of limits, so that it stops at the first byte past either.
+    pub(super) fn set_total(&mut self, total: Limits) {
+        let each = self.each;
+        self.total = total;
+        self.scan.limits = each
             .with_max_depth(each.max_depth().min(total.max_depth()))
             .with_max_string_bytes(each.max_string_bytes().min(total.max_string_bytes()))
-            .with_max_number_bytes(each.max_number_bytes().min(total.max_number_bytes()))
+            .with_max_number_bytes(each.max_number_bytes().min(total.max_number_bytes()));
+        self.add_earlier(0);
     }
 
-    pub(super) fn push(&mut self, byte: u8) {
-        self.batch.push(byte);
-        if self.batch.len() == BATCH_BYTES {
-            self.flush();
+    pub(super) fn max_total_bytes(&self) -> u64 {
+        self.total.max_bytes()
+    }
+
+    pub(super) fn values_left(&self) -> u64 {
+        self.total.max_values().saturating_sub(self.earlier_values)
+    }
+
+    /// Adds the values of records that have passed.
+    pub(super) fn add_earlier(&mut self, values: u64) {
+        self.earlier_values += values;
+        let max_values = self.each.max_values().min(self.values_left());
+        self.scan.limits = self.scan.limits.with_max_values(max_values);
+    }
+
+    /// Between records, counts a block of them at the start of `text`, if there is one. `room` is a
+    /// further limit on the values of all, and on the bytes of each.
+    pub(super) fn take_block(
+        &mut self,
+        framing: Framing,
+        text: &[u8],
+        room: Limits,
+        is_plain: impl Fn(&[u8]) -> bool,
+    ) -> Option<Block> {
+        if self.scan.backend.is_some() {
+            return None;
         }
+        // A record has no more values than bytes.
+        let longest = (self.each.max_values().min(self.each.max_bytes())).min(room.max_bytes());
+        let longest = usize::try_from(longest).unwrap_or(usize::MAX);
+        let limits = (self.scan.limits.with_max_bytes(Limits::UNLIMITED))
+            .with_max_values(self.values_left().min(room.max_values()));
+        let block = self.bulk.take(framing, text, (limits, longest), is_plain)?;
+        self.add_earlier(block.values);
+        self.number += block.records;
+        Some(block)
     }
 
-    /// As [`push`](Self::push), for a caller that never gathers single bytes.
-    pub(super) fn extend(&mut self, bytes: &[u8]) {
-        let (limits, backend) = (self.limits(), self.backend);
-        let counter = self.counter.get_or_insert_with(|| {
-            let chosen = backend.and_then(|backend| Counter::with_backend(limits, backend));
-            chosen.unwrap_or_else(|| Counter::new(limits))
-        });
-        self.scanned = counter.feed(bytes).map(|()| counter.tally());
-    }
-
-    /// As [`extend`](Self::extend), for the last bytes of a record. If they are all of it, it needs
-    /// no counter, which takes longer to set up than a short record to scan.
-    pub(super) fn complete(&mut self, bytes: &[u8]) {
-        match (&self.counter, self.backend) {
-            (None, None) => self.scanned = self.limits().check(bytes),
-            _ => self.extend(bytes),
-        }
-    }
-
-    fn flush(&mut self) {
-        if !self.batch.is_empty() {
-            let batch = mem::take(&mut self.batch);
-            self.extend(&batch);
-            self.batch = batch;
-            self.batch.clear();
-        }
+    /// Some parsers end the record here, and begin another.
+    pub(super) fn echo(&mut self) {
+        self.echoes.start(self.scan.limits);
     }
 
     /// Counts the rest of the record as the scanner does after a hazard, by giving it one.
@@ -96,7 +99,7 @@ impl Tallies {
         // A refusal that came before must not be blamed on it.
         if self.doubt.is_none() && self.verdict().is_ok() {
             self.doubt = Some(doubt);
-            self.push(0);
+            self.scan.extend(&[0]);
         }
     }
 
@@ -107,21 +110,21 @@ impl Tallies {
     /// Ends the current record, and returns its tally.
     pub(super) fn end(&mut self) -> Result<Tally, Error> {
         let tally = self.verdict()?;
-        self.earlier_values += tally.values;
-        self.doubt = None;
-        self.counter = None;
-        self.scanned = Ok(Tally::default());
+        self.add_earlier(tally.values);
+        (self.doubt, self.echoes) = Default::default();
+        self.scan.restart();
         Ok(tally)
     }
 
     /// The current record's tally, if it is within the limits.
     pub(super) fn verdict(&mut self) -> Result<Tally, Error> {
-        self.flush();
-        let own = self.own();
-        let Err(refusal) = self.scanned else {
-            return Ok(own);
+        let scanned = self.scan.verdict().and(self.echoes.verdict());
+        let (own, max_values) = (self.own(), self.scan.limits.max_values());
+        let (limit, max) = match scanned {
+            Err(refusal) => (refusal.limit(), refusal.max()),
+            Ok(()) if own.values > max_values => (Limit::Values, max_values),
+            Ok(()) => return Ok(own),
         };
-        let (limit, max) = (refusal.limit(), refusal.max());
         // Of the limits that a scan is given, only that on values adds up over records.
         Err(if limit == Limit::Values && max < self.each.max_values() {
             let all = Tally::new(self.values(), own.bytes, own.hazard);
@@ -151,18 +154,19 @@ impl Tallies {
     }
 
     pub(super) fn place(&self, is_total: bool) -> Place {
+        let echo = (!self.echoes.are_over()).then_some(Doubt::Echo);
         Place {
             record: self.number,
             is_total,
-            doubt: self.doubt,
+            doubt: self.doubt.or(echo),
         }
     }
 
     /// The current record's tally as of the last verdict, without the hazard that stands for a doubt.
     pub(super) fn own(&self) -> Tally {
-        let tally = self.scanned.unwrap_or_else(|refusal| refusal.tally());
+        let tally = self.scan.tally();
         let hazard = tally.hazard.filter(|_| self.doubt.is_none());
-        Tally::new(tally.values, tally.bytes, hazard)
+        Tally::new(tally.values + self.echoes.values(), tally.bytes, hazard)
     }
 
     /// The values of all records as of the last verdict.

@@ -21,7 +21,7 @@ impl Inspector {
         Self {
             max_bytes: limits.max_bytes(),
             request: RequestLine::of(head),
-            meter: BodyMeter::new(framing::pairs(&head.headers), limits),
+            meter: BodyMeter::for_request(framing::pairs(&head.headers), limits),
         }
     }
 

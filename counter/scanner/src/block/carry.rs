@@ -91,6 +91,10 @@ impl Carry {
 pub(super) struct Parity(u32);
 
 impl Parity {
+    pub(super) fn is_odd(self) -> bool {
+        self.0 != 0
+    }
+
     /// Marks the bytes from each odd mark up to, but without, the next mark.
     #[cfg_attr(not(quick_build), inline(always))]
     pub(super) fn between<W: Word>(&mut self, marks: W) -> W {

@@ -6,7 +6,7 @@ use super::pace::{Quick, Thorough};
 use super::reader::{Carries, Input, RareCarries};
 use super::totals::Totals;
 use super::word::Word;
-use crate::{Dialect, Limit, Limits, Tally};
+use crate::{Dialect, Limit, Limits, Position, Tally};
 
 /// The quick loop saves its progress after this many words, and loses at most that much work.
 const QUICK_WORDS: usize = 8;
@@ -38,6 +38,10 @@ impl Progress {
     #[inline]
     pub(crate) fn tally(&self) -> Tally {
         self.totals.tally
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        self.carries.strings.position(self.totals.depth)
     }
 
     /// Counts the first `len` bytes of each word. Only a scan's last word may be short of whole,

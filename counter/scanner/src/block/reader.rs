@@ -13,7 +13,7 @@ use crate::{Dialect, Hazard, HazardKind};
 /// What one word leaves to the next. The quick loop reads on a copy, which it may throw away.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Carries {
-    strings: StringCarries,
+    pub(super) strings: StringCarries,
     reserved: ReservedCarries,
     tokens: TokenCarries,
     validator: Validator,

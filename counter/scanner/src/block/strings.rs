@@ -3,6 +3,7 @@
 use super::bytes::Bytes;
 use super::carry::{Carry, History, Parity};
 use super::word::{Word, low_halves};
+use crate::Position;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct StringCarries {
@@ -41,6 +42,14 @@ pub(super) struct Escapes<W> {
 }
 
 impl StringCarries {
+    pub(super) fn position(&self, depth: u64) -> Position {
+        Position {
+            depth,
+            in_string: self.quotes.is_odd(),
+            is_escaped: self.escaping.within(1),
+        }
+    }
+
     #[cfg_attr(not(quick_build), inline(always))]
     pub(super) fn find<W: Word>(&mut self, bytes: &Bytes<W>) -> Strings<W> {
         let escapes = self.escapes(bytes);

@@ -10,7 +10,7 @@ use crate::{Limit, Limits, Tally};
 pub(super) struct Totals {
     pub(super) tally: Tally,
     /// Followed only if there is a limit on it, as are the lengths.
-    depth: u64,
+    pub(super) depth: u64,
     lengths: Lengths,
 }
 

@@ -1,0 +1,276 @@
+//! Counts the fields of a URL-encoded form, and the JSON in them once it is unescaped.
+
+use std::boxed::Box;
+use std::mem;
+use std::vec::Vec;
+
+use memchr::memchr3;
+
+use super::document::{Document, Reach};
+use super::echoes::Echoes;
+use crate::{Limit, Limits, Refusal, Tally};
+
+/// Text is unescaped in steps of this length, until no decoder reads it any more.
+const STEP_BYTES: usize = 256;
+
+/// The deepest that Express nests a name such as `a[b][c]`. More must not count: JSON that curl has
+/// called a form is one long name.
+const NAME_LEVELS: u64 = 32;
+
+#[derive(Clone, Debug)]
+pub(super) struct Form {
+    limits: Limits,
+    /// That of the current field, from 1.
+    pub(super) number: u64,
+    earlier_values: u64,
+    unescaped: Texts,
+    /// qs leaves a field as it is if one of its escapes is malformed. That reading needs a count of
+    /// its own only if an escape follows a bare quote, since outside a string `%` ends it.
+    as_sent: Option<Box<Texts>>,
+    field: Field,
+    buffer: Vec<u8>,
+}
+
+/// What has come of the current field.
+#[derive(Clone, Copy, Debug, Default)]
+struct Field {
+    last: Option<u8>,
+    escape: Escape,
+    has_bare_quote: bool,
+    /// Some parsers end a field at each.
+    semicolons: u64,
+    /// Each is an object or an array to qs.
+    name_brackets: u64,
+    /// At most those of the value, which qs adds to the name if `]=` follows.
+    value_brackets: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+enum Escape {
+    #[default]
+    None,
+    Percent,
+    Digit(u8),
+}
+
+/// The JSON that a service can take from one field.
+#[derive(Clone, Debug)]
+struct Texts {
+    /// It reads on past the `=`, where parsers may disagree on the name's end.
+    name: Document,
+    value: Document,
+    has_value: bool,
+    /// A value begins after a later `=`, for qs and for the parsers that know `;`.
+    later_values: Echoes,
+}
+
+impl Form {
+    pub(super) fn new(limits: Limits) -> Self {
+        let document = Document::new(limits, Reach::of(limits));
+        Self {
+            limits,
+            number: 1,
+            earlier_values: 0,
+            unescaped: Texts {
+                name: document.clone(),
+                value: document,
+                has_value: false,
+                later_values: Echoes::default(),
+            },
+            as_sent: None,
+            field: Field::default(),
+            buffer: Vec::new(),
+        }
+    }
+
+    /// After a refusal it stays on the refused field.
+    pub(super) fn feed(&mut self, mut chunk: &[u8]) -> Result<(), Refusal> {
+        while let Some(end) = memchr3(b'&', b'=', b';', chunk) {
+            self.read(&chunk[..end]);
+            match chunk[end] {
+                b'&' => self.end_field()?,
+                b'=' => self.begin_value(),
+                _ => {
+                    self.field.semicolons += 1;
+                    self.read(b";");
+                }
+            }
+            chunk = &chunk[end + 1..];
+        }
+        self.read(chunk);
+        self.verdict()
+    }
+
+    fn read(&mut self, text: &[u8]) {
+        self.field.last = text.last().copied().or(self.field.last);
+        if self.unescaped.has_value {
+            let may_open = |byte: &&u8| matches!(byte, b'[' | b'%');
+            self.field.value_brackets += text.iter().filter(may_open).count() as u64;
+        }
+        for mut step in text.chunks(STEP_BYTES) {
+            if self.as_sent.is_none() {
+                if self.unescaped.are_over() {
+                    return;
+                }
+                step = self.unescape_until_fork(step);
+            }
+            if let Some(as_sent) = &mut self.as_sent {
+                let spaced = step.iter().map(|&it| if it == b'+' { b' ' } else { it });
+                self.buffer.extend(spaced);
+                as_sent.feed(&self.buffer);
+                self.buffer.clear();
+                step.iter().for_each(|&byte| self.unescape(byte));
+                self.flush();
+            }
+        }
+    }
+
+    /// Returns the text from the escape at which the reading as sent begins to differ.
+    fn unescape_until_fork<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
+        for (at, &byte) in text.iter().enumerate() {
+            self.field.has_bare_quote |= byte == b'"';
+            if byte == b'%' && self.field.has_bare_quote {
+                self.flush();
+                let is_read = !self.unescaped.are_over();
+                self.as_sent = is_read.then(|| Box::new(self.unescaped.clone()));
+                return &text[at..];
+            }
+            self.unescape(byte);
+        }
+        self.flush();
+        &[]
+    }
+
+    /// By the WHATWG rules, in which a malformed escape stands for itself.
+    #[inline]
+    fn unescape(&mut self, byte: u8) {
+        let hex = |digit: u8| char::from(digit).to_digit(16).map(|it| it as u8);
+        match (mem::take(&mut self.field.escape), byte) {
+            (Escape::None, b'%') => self.field.escape = Escape::Percent,
+            (Escape::None, b'+') => self.buffer.push(b' '),
+            (Escape::None, _) => self.buffer.push(byte),
+            (Escape::Percent, _) if byte.is_ascii_hexdigit() => {
+                self.field.escape = Escape::Digit(byte);
+            }
+            (Escape::Digit(first), _) if byte.is_ascii_hexdigit() => {
+                (self.buffer).extend(hex(first).zip(hex(byte)).map(|(high, low)| high << 4 | low));
+            }
+            (malformed, _) => {
+                self.spell_out(malformed);
+                self.unescape(byte);
+            }
+        }
+    }
+
+    fn spell_out(&mut self, escape: Escape) {
+        match escape {
+            Escape::None => {}
+            Escape::Percent => self.buffer.push(b'%'),
+            Escape::Digit(digit) => self.buffer.extend([b'%', digit]),
+        }
+    }
+
+    fn flush(&mut self) {
+        if !self.unescaped.has_value {
+            let brackets = self.buffer.iter().filter(|&&byte| byte == b'[');
+            self.field.name_brackets += brackets.count() as u64;
+        }
+        self.unescaped.feed(&self.buffer);
+        self.buffer.clear();
+    }
+
+    fn begin_value(&mut self) {
+        // The last byte of `]` or of `%5D`.
+        if matches!(self.field.last, Some(b']' | b'D' | b'd')) {
+            self.field.name_brackets += mem::take(&mut self.field.value_brackets);
+        }
+        self.read(b"=");
+        self.field.escape = Escape::None;
+        self.field.has_bare_quote &= !self.unescaped.are_over();
+        let limits = self.limits;
+        self.all_texts().for_each(|texts| texts.begin_value(limits));
+    }
+
+    fn end_field(&mut self) -> Result<(), Refusal> {
+        self.spell_out(self.field.escape);
+        self.field.escape = Escape::None;
+        self.flush();
+        // An empty field counts too: some parsers cut the form up before they look at it.
+        self.field.last = Some(b'&');
+        self.verdict()?;
+        self.earlier_values = self.tally().values;
+        self.number += 1;
+        (self.field, self.as_sent) = Default::default();
+        self.unescaped.restart(Reach::of(self.limits));
+        Ok(())
+    }
+
+    fn all_texts(&mut self) -> impl Iterator<Item = &mut Texts> {
+        [&mut self.unescaped]
+            .into_iter()
+            .chain(self.as_sent.as_deref_mut())
+    }
+
+    fn verdict(&mut self) -> Result<(), Refusal> {
+        let verdicts = self.all_texts().map(Texts::verdict);
+        verdicts.fold(Ok(()), Result::and)?;
+        let max = self.limits.max_depth();
+        if self.field.name_brackets.min(NAME_LEVELS) > max {
+            return Err(Refusal::new(Limit::Depth, max, self.tally()));
+        }
+        Ok(())
+    }
+
+    /// The values of all fields, and the hazard in the current one, as of the last verdict.
+    pub(super) fn tally(&self) -> Tally {
+        let Field {
+            last,
+            semicolons,
+            name_brackets,
+            ..
+        } = self.field;
+        let as_sent = self.as_sent.as_ref();
+        let as_sent = as_sent.map_or(0, |texts| texts.values(name_brackets));
+        let own = self.unescaped.values(name_brackets).max(as_sent) + semicolons;
+        let values = self.earlier_values + last.map_or(0, |_| own);
+        Tally::new(values, 0, self.unescaped.value.tally().hazard)
+    }
+}
+
+impl Texts {
+    fn restart(&mut self, reach: Reach) {
+        self.name.restart(reach);
+        self.value.restart(reach);
+        (self.has_value, self.later_values) = Default::default();
+    }
+
+    fn feed(&mut self, text: &[u8]) {
+        self.name.feed(text);
+        if self.has_value {
+            self.value.feed(text);
+            self.later_values.feed(text);
+        }
+    }
+
+    fn begin_value(&mut self, limits: Limits) {
+        if mem::replace(&mut self.has_value, true) {
+            self.later_values.start(limits);
+        }
+    }
+
+    fn are_over(&self) -> bool {
+        self.name.is_over() && self.value.is_over() && self.later_values.are_over()
+    }
+
+    fn verdict(&mut self) -> Result<(), Refusal> {
+        let (name, value) = (self.name.verdict(), self.value.verdict());
+        name.and(value).and(self.later_values.verdict())
+    }
+
+    /// A field is one value, or as many as its JSON has. A name of one token is only a name.
+    fn values(&self, name_brackets: u64) -> u64 {
+        let in_name = Some(self.name.tally().values).filter(|&values| values > 1);
+        let in_values = self.value.tally().values + self.later_values.values();
+        in_name.unwrap_or(0).max(name_brackets) + in_values.max(1)
+    }
+}
