@@ -154,10 +154,11 @@ impl Reading {
                 at += 1;
                 continue;
             }
-            let starts_token = matches!(
-                byte,
-                b'{' | b'[' | b'"' | b't' | b'f' | b'n' | b'-' | b'0'..=b'9'
-            );
+            let starts_token = match byte {
+                b'{' | b'[' | b'"' | b't' | b'f' | b'n' | b'N' | b'-' | b'0'..=b'9' => true,
+                b'I' => !input[..at].ends_with(b"-"),
+                _ => false,
+            };
             if starts_token && behind != Behind::MemberColon {
                 self.values.push(at);
                 self.optional.extend((at < optional_until).then_some(at));
@@ -167,6 +168,8 @@ impl Reading {
                 b'\\' => return Err((HazardKind::StrayBackslash, at)),
                 b'[' | b'{' => self.descend(at),
                 b']' | b'}' => self.depth = self.depth.saturating_sub(1),
+                b'N' => end += 2 * input[end..].chunks(2).take_while(|it| it == b"aN").count(),
+                b'I' => end = skip(input, end, |it| b"nfit".contains(it)),
                 b'"' => {
                     let closing = closing_quote(input, at);
                     self.strings

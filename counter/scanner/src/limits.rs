@@ -8,10 +8,10 @@ use crate::{Limit, Refusal, Tally};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dialect {
-    /// Decoders that read only JSON.
+    /// Decoders that read only JSON, or also `NaN`, `Infinity` and `-Infinity`.
     #[default]
     Strict,
-    /// Also decoders that accept more, such as comments or `NaN`. It validates as it counts.
+    /// Also decoders that accept more, such as comments or bare words. It validates as it counts.
     Lenient,
 }
 

@@ -199,7 +199,7 @@ mod tests {
 
     #[test]
     fn an_ordinary_document_stays_in_the_quick_loop() {
-        let row = r#"{"a": [0, -1.50, true, null], "é\u00e9\"": "1e5 007 :$"},"#;
+        let row = r#"{"a": [0, -1.50, true, null], "é\u00e9\"": "1e5 007 :$ NaN -Infinity"},"#;
         for &dialect in Dialect::ALL {
             assert_eq!(
                 last_failure(&format!("[{}0]", row.repeat(300)), dialect),

@@ -13,6 +13,9 @@ pub(super) struct TokenCarries {
     punctuation: History,
     minus: History,
     leading_zero: History,
+    capital_n: History,
+    na: History,
+    past_infinity: Carry,
     past_colon: Carry,
     past_name: Carry,
     past_lone_colon: Carry,
@@ -40,7 +43,7 @@ impl TokenCarries {
         // This need not wait for the strings: what it marks inside one is never used.
         let after_colon = self.past_colon.next(bytes.are(b':'), space);
 
-        let literals = bytes.are(b't') | bytes.are(b'f') | bytes.are(b'n');
+        let literals = self.literals(bytes, strings.outside, pace);
         let (number_starts, numbers) = self.numbers(bytes, strings.outside, pace);
         let unquoted = bytes.openers() | literals | number_starts;
         let starts = unquoted & strings.outside | strings.opening;
@@ -60,6 +63,24 @@ impl TokenCarries {
             name_colons: colons & after_name,
             numbers: numbers & strings.outside,
         }
+    }
+
+    /// The first byte of each `true`, `false`, `null`, `NaN` and `Infinity`, if it is `outside` strings.
+    ///
+    /// It has to run before [`Self::numbers`], which moves `minus` on to this word.
+    #[cfg_attr(not(quick_build), inline(always))]
+    fn literals<W: Word>(&mut self, bytes: &Bytes<W>, outside: W, pace: &mut impl Pace<W>) -> W {
+        let letters = bytes.are(b't') | bytes.are(b'f') | bytes.are(b'n');
+        let capitals = bytes.high(b'N') & (bytes.low(b'N') | bytes.low(b'I')) & outside;
+        let in_nan = self.capital_n.within(1) | self.na.within(1);
+        if !pace.takes(capitals, in_nan | self.past_infinity.is_pending()) {
+            return letters;
+        }
+        let (n, i) = (capitals & bytes.low(b'N'), capitals & bytes.low(b'I'));
+        let after_na = self.na.after(self.capital_n.after(n) & bytes.are(b'a'));
+        let after_minus = { self.minus }.after(bytes.are(b'-'));
+        let in_infinity = self.past_infinity.through(i, letters | bytes.are(b'i'));
+        letters & !in_infinity | n & !after_na | i & !after_minus
     }
 
     /// The first byte of each number, and all its bytes. Both are right only `outside` strings.

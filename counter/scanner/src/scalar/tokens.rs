@@ -18,6 +18,7 @@ pub(super) struct Event {
 pub(super) struct Tokens {
     string: Option<Text>,
     number: Number,
+    letters: Letters,
     member: Member,
 }
 
@@ -42,6 +43,17 @@ enum Number {
     BeforeDigits,
 }
 
+/// The last byte's part in `NaN` or `Infinity`, inside which stand letters that begin other tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Letters {
+    None,
+    Minus,
+    N,
+    Na,
+    /// An `I`, or one of the `n`, `f`, `i` and `t` that run on from it.
+    Infinity,
+}
+
 /// The inside of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Text {
@@ -62,6 +74,7 @@ impl Tokens {
     pub(super) const START: Self = Self {
         string: None,
         number: Number::None,
+        letters: Letters::None,
         member: Member::None,
     };
 
@@ -84,6 +97,7 @@ impl Tokens {
 
     fn read_outside_strings(&mut self, byte: u8) -> Result<Event, HazardKind> {
         let starts_number = self.number.read(byte);
+        let starts_literal = self.letters.read(byte);
         if is_whitespace(byte) {
             return Ok(Event::default());
         }
@@ -102,7 +116,7 @@ impl Tokens {
                 reserved_rest: Some(RESERVED_NAME),
             });
         }
-        let starts_token = starts_number || matches!(byte, b'{' | b'[' | b'"' | b't' | b'f' | b'n');
+        let starts_token = starts_number || starts_literal || matches!(byte, b'{' | b'[' | b'"');
         Ok(Event {
             // A member was charged at its name.
             counts: starts_token && behind != Member::NameAndColon,
@@ -131,6 +145,24 @@ impl Number {
             (Self::None | Self::LeadingZero, b'0') => (Self::LeadingZero, true),
             (Self::None | Self::LeadingZero, b'1'..=b'9') => (Self::Digit, true),
             (_, b'0'..=b'9') => (Self::Digit, false),
+            _ => (Self::None, false),
+        };
+        *self = next;
+        starts
+    }
+}
+
+impl Letters {
+    /// Whether `byte` starts `true`, `false`, `null`, `NaN` or `Infinity`.
+    fn read(&mut self, byte: u8) -> bool {
+        let (next, starts) = match (*self, byte) {
+            (Self::Infinity, b'n' | b'f' | b'i' | b't') => (Self::Infinity, false),
+            (_, b't' | b'f' | b'n') => (Self::None, true),
+            (_, b'-') => (Self::Minus, false),
+            // `-Infinity` was counted at its sign.
+            (behind, b'I') => (Self::Infinity, behind != Self::Minus),
+            (behind, b'N') => (Self::N, behind != Self::Na),
+            (Self::N, b'a') => (Self::Na, false),
             _ => (Self::None, false),
         };
         *self = next;

@@ -24,6 +24,11 @@ const FRAGMENTS: &[&str] = &[
     "E",
     "true",
     "n",
+    "N",
+    "a",
+    "NaN",
+    "I",
+    "Infinity",
     "x",
     "é",
     r#""a""#,
@@ -108,6 +113,8 @@ fn rare_steps_far_apart(rng: &mut Rng) -> Vec<u8> {
     let deep = format!("{}0{}", r#"[{"":"#.repeat(70), "}]".repeat(70));
     let rare = [
         "1e+5",
+        "NaN",
+        "-Infinity",
         r#"{"$serde_json::private":0}"#,
         r#""\u0024""#,
         &deep,

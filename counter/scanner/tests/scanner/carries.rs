@@ -56,6 +56,17 @@ fn every_leading_zero_is_a_number() {
 }
 
 #[test]
+fn the_letters_after_a_capital_i_are_one_token() {
+    assert_runs(|n| (format!("[I{}ytrue]", "n".repeat(n)), 3));
+}
+
+/// The step for them is skipped in between, and must leave nothing behind for its next turn.
+#[test]
+fn nan_and_infinity_far_apart() {
+    assert_runs(|n| (format!("{0}Na{0} N{0}-{0} I{0} n", " ".repeat(n)), 5));
+}
+
+#[test]
 fn the_last_bytes_of_a_chunk_count() {
     assert_runs(|n| ("n".repeat(n), n));
 }

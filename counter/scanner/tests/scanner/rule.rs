@@ -26,7 +26,7 @@ fn no_other_byte_starts_a_token() {
         .filter(|&byte| byte != b'\\')
         .filter(starts)
         .collect();
-    assert_eq!(starters, br#""-0123456789[fnt{"#);
+    assert_eq!(starters, br#""-0123456789IN[fnt{"#);
 }
 
 #[test]
@@ -59,6 +59,40 @@ fn a_literal_swallows_nothing() {
         ("false-1", 2),
         ("nullnull", 2),
         ("nx", 1),
+    ]);
+}
+
+#[test]
+fn nan_and_infinity_count_one() {
+    assert_counts(&[
+        ("NaN", 1),
+        ("Infinity", 1),
+        ("-Infinity", 1),
+        ("[NaN, Infinity, -Infinity, null]", 5),
+        (r#"{"a":NaN,"b": Infinity,"c":-Infinity}"#, 4),
+        (r#"["NaN I","-",Infinity,"Na",NaN]"#, 6),
+    ]);
+}
+
+#[test]
+fn nan_and_infinity_swallow_nothing() {
+    assert_counts(&[
+        ("NaNNaN", 2),
+        ("NaNnull", 2),
+        ("NaNInfinity", 2),
+        ("Infinitytrue", 2),
+        ("InfinityInfinity", 2),
+        ("-Infinityfalse", 2),
+        ("1-Infinity-1", 3),
+        ("- Infinity", 2),
+        ("-NaN", 2),
+        ("aN", 1),
+        ("Na N", 2),
+        ("NbN", 2),
+        ("I n", 2),
+        ("InIn", 2),
+        ("init", 2),
+        (r#""a":NaNNaN"#, 2),
     ]);
 }
 
