@@ -70,6 +70,15 @@ impl HazardKind {
         }
     }
 
+    /// Whether an input that has it cannot be JSON. The others occur in valid documents too.
+    #[must_use]
+    pub const fn rules_out_json(self) -> bool {
+        match self {
+            Self::BrokenEscape | Self::StrayBackslash | Self::NulByte | Self::NotJson => true,
+            Self::ReservedName | Self::TooDeep => false,
+        }
+    }
+
     const fn explanation(self) -> &'static str {
         match self {
             Self::BrokenEscape => "a \\u escape has a quote or a backslash among its four digits",

@@ -33,6 +33,17 @@ impl Limit {
             Self::Number => "number",
         }
     }
+
+    /// What a hazard does to the total that this limits, as a clause of a refusal.
+    const fn past_a_hazard(self) -> &'static str {
+        match self {
+            Self::Values => ", so from there every byte counts as a value",
+            Self::Depth => ", so from there no level closes",
+            Self::Bytes => "",
+            Self::String => ", so from there every byte counts toward a string",
+            Self::Number => ", so from there every byte counts toward a number",
+        }
+    }
 }
 
 impl fmt::Display for Limit {
@@ -86,13 +97,20 @@ impl fmt::Display for Refusal {
             Limit::Number => ("byte", " in one number", "toward it"),
         };
         let (max, plural) = (self.max, if self.max == 1 { "" } else { "s" });
-        write!(
-            f,
-            "the JSON passes the limit of {max} {unit}{plural}{scope}"
-        )?;
+        let passes = format_args!("passes the limit of {max} {unit}{plural}{scope}");
         match self.tally.hazard {
-            Some(hazard) => write!(f, " (every byte counts {counts} after {hazard})"),
-            None => Ok(()),
+            None => write!(f, "the JSON {passes}"),
+            Some(hazard) if hazard.kind.rules_out_json() => {
+                let effect = self.limit.past_a_hazard();
+                write!(
+                    f,
+                    "the input is not JSON ({hazard}){effect}, and it {passes}"
+                )
+            }
+            Some(hazard) => write!(
+                f,
+                "the JSON {passes} (every byte counts {counts} after {hazard})"
+            ),
         }
     }
 }

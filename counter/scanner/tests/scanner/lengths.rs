@@ -134,9 +134,9 @@ fn a_refusal_says_which_token_is_too_long() {
     assert!(message(numbers(1)).ends_with("limit of 1 byte in one number"));
     assert_eq!(
         numbers(2).check(b"\\[]").unwrap_err().to_string(),
-        "the JSON passes the limit of 2 bytes in one number \
-         (every byte counts toward it after stray-backslash at offset 0: \
-         a backslash stands outside any string)"
+        "the input is not JSON (stray-backslash at offset 0: a backslash stands outside any \
+         string), so from there every byte counts toward a number, and it passes the limit of 2 \
+         bytes in one number"
     );
     assert_eq!(
         [Limit::String.name(), Limit::Number.name()],

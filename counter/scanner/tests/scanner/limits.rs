@@ -1,7 +1,7 @@
 //! Rule 4 and the three limits.
 
 use fastrand::Rng;
-use jsontally_scanner::{Counter, HazardKind, Limit, Limits};
+use jsontally_scanner::{Counter, Dialect, HazardKind, Limit, Limits};
 
 use crate::seen;
 
@@ -187,9 +187,59 @@ fn a_refusal_says_the_limit_its_value_and_the_hazard() {
     );
     assert_eq!(
         message(none.with_max_depth(0), b"\0["),
-        "the JSON passes the limit of 0 levels of depth (every byte counts as a value after \
-         nul-byte at offset 0: this looks like UTF-16, UTF-32 or binary, and JSON must be UTF-8)"
+        "the input is not JSON (nul-byte at offset 0: this looks like UTF-16, UTF-32 or binary, \
+         and JSON must be UTF-8), so from there no level closes, and it passes the limit of 0 \
+         levels of depth"
     );
+}
+
+#[test]
+fn a_refusal_of_what_is_not_json_says_that_first() {
+    let lenient = Limits::NONE.with_dialect(Dialect::Lenient);
+    for (input, hazard) in [
+        (r#""\u"    "#, "broken-escape at offset 3"),
+        (r"[\      ", "stray-backslash at offset 1"),
+        ("[\0      ", "nul-byte at offset 1"),
+        ("[x      ", "not-json at offset 1"),
+    ] {
+        for (limits, end) in [
+            (
+                lenient.with_max_values(3),
+                "), so from there every byte counts as a value, and it passes the limit of 3 values",
+            ),
+            (
+                lenient.with_max_string_bytes(3),
+                "), so from there every byte counts toward a string, \
+                 and it passes the limit of 3 bytes in one string",
+            ),
+            // A hazard adds no bytes, so it is not given as the cause.
+            (
+                lenient.with_max_bytes(5),
+                "), and it passes the limit of 5 bytes",
+            ),
+        ] {
+            let message = limits.check(input.as_bytes()).unwrap_err().to_string();
+            let start = format!("the input is not JSON ({hazard}: ");
+            assert!(message.starts_with(&start), "{message}");
+            assert!(message.ends_with(end), "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_refusal_of_valid_json_with_a_hazard_does_not_deny_that_it_is_json() {
+    let reserved = r#"{"$serde_json::private::RawValue":"#.to_owned() + &" ".repeat(2000) + "0}";
+    let deep = "[".repeat(1100) + &"]".repeat(1100);
+    let limits = Limits::NONE.with_dialect(Dialect::Lenient);
+    for (input, hazard) in [(reserved, "reserved-name"), (deep, "too-deep")] {
+        let refusal = limits.with_max_values(1500).check(input.as_bytes());
+        let message = refusal.unwrap_err().to_string();
+        let start = "the JSON passes the limit of 1500 values (every byte counts as a value after";
+        assert!(
+            message.starts_with(&format!("{start} {hazard}")),
+            "{message}"
+        );
+    }
 }
 
 #[test]
