@@ -169,7 +169,10 @@ impl Reading {
                 b'[' | b'{' => self.descend(at),
                 b']' | b'}' => self.depth = self.depth.saturating_sub(1),
                 b'N' => end += 2 * input[end..].chunks(2).take_while(|it| it == b"aN").count(),
-                b'I' => end = skip(input, end, |it| b"nfit".contains(it)),
+                b'I' => {
+                    let letters = input[end..].iter().zip(b"nfinity");
+                    end += letters.take_while(|(byte, wanted)| byte == wanted).count();
+                }
                 b'"' => {
                     let closing = closing_quote(input, at);
                     self.strings

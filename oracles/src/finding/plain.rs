@@ -17,7 +17,15 @@ pub fn count_without_hazards(input: &[u8]) -> u64 {
                 continue;
             }
             (b'"', _) => (true, after_string(after)),
-            (b'-' | b'0'..=b'9', _) => (true, after_number(rest)),
+            (b'N', _) => (true, after_nan(after)),
+            (b'I', _) => (true, after_infinity(after)),
+            (b'-' | b'0'..=b'9', _) => {
+                let next = after_number(rest);
+                match rest[rest.len() - next.len() - 1..] {
+                    [b'-', b'I', ..] => (true, after_infinity(&next[1..])),
+                    _ => (true, next),
+                }
+            }
             (b'\\', [b'"' | b'\\', next @ ..]) => (false, next),
             _ => (b"[{tfn".contains(byte), after),
         };
@@ -40,6 +48,18 @@ fn after_string(mut rest: &[u8]) -> &[u8] {
             [b'\\', _, after @ ..] | [_, after @ ..] => after,
         };
     }
+}
+
+fn after_nan(mut rest: &[u8]) -> &[u8] {
+    while let [b'a', b'N', after @ ..] = rest {
+        rest = after;
+    }
+    rest
+}
+
+fn after_infinity(rest: &[u8]) -> &[u8] {
+    let letters = rest.iter().zip(b"nfinity");
+    &rest[letters.take_while(|(byte, wanted)| byte == wanted).count()..]
 }
 
 fn after_number(number: &[u8]) -> &[u8] {

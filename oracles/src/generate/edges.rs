@@ -38,7 +38,7 @@ pub fn across_edges(source: &mut Unstructured<'_>) -> Vec<u8> {
 fn piece(source: &mut Unstructured<'_>) -> Vec<u8> {
     let mut piece = Vec::new();
     // Each entry is one choice among its options; `*` marks a unit to repeat.
-    let parts: &[&[&str]] = match source.below(13) {
+    let parts: &[&[&str]] = match source.below(12) {
         0 => return (0..4).flat_map(|_| source.pick(TOKENS)).copied().collect(),
         1 => return document(source).bytes,
         2 => return [source.pick(TOKENS), source.pick(FRAGMENTS)].concat(),
@@ -61,7 +61,6 @@ fn piece(source: &mut Unstructured<'_>) -> Vec<u8> {
         ],
         8 | 9 => &[NUMBER_START, &["*0", "*0", "0", "00", "*1"], NUMBER_END],
         10 => &[&["*]", "*}", "]]", "*]["], &["", "[", "*["]],
-        11 => &[NON_FINITE_START, NON_FINITE, NON_FINITE_END],
         _ => &[&["*[", "*{\"\":", "*[]", "*[[]"], VALUE, &["", "*]", "*}"]],
     };
     for options in parts {
@@ -82,9 +81,6 @@ const NUMBER_START: &[&str] = &[
     "", "", "-", "1", "0.", "1e", "1E-", "-0e+", "1-", "true", "e-",
 ];
 const NUMBER_END: &[&str] = &["", "1", "10", ".5", "e5", "e-0", "-", "-0", ".", "null"];
-const NON_FINITE_START: &[&str] = &["", "", "-", "- ", "1e-", "{\"a\":", "Na", "I"];
-const NON_FINITE: &[&str] = &["NaN", "Infinity", "*NaN", "*Infinity,", "Na", "I"];
-const NON_FINITE_END: &[&str] = &["", "", "NaN", "true", "Infinity", "*aN", "*nfit", " n"];
 
 /// Appends exactly `length` bytes that are valid between the elements of an array.
 fn fill(source: &mut Unstructured<'_>, length: usize, bytes: &mut Vec<u8>) {

@@ -38,3 +38,18 @@ fn one_byte_edits_are_sound() {
 fn two_byte_edits_are_sound() {
     assert_holds(Harness::judge_soundness, two_byte_edits(SIGNIFICANT));
 }
+
+#[test]
+fn pieces_of_nan_and_infinity_follow_the_rule() {
+    #[rustfmt::skip]
+    const PIECES: [&str; 14] = [
+        "N", "a", "NaN", "I", "Inf", "ini", "Infinity", "n", "f", "t", "-", "1e", " ", "\"a\":",
+    ];
+    let base = PIECES.len();
+    for index in 0..base.pow(4) {
+        let input = String::from_iter((0..4).map(|place| PIECES[index / base.pow(place) % base]));
+        let tally = laws::tally(input.as_bytes(), Dialect::Strict);
+        let result = laws::rule(input.as_bytes(), Dialect::Strict, tally);
+        assert_eq!(result, Ok(()), "on {input}");
+    }
+}

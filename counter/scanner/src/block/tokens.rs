@@ -13,12 +13,41 @@ pub(super) struct TokenCarries {
     punctuation: History,
     minus: History,
     leading_zero: History,
-    capital_n: History,
-    na: History,
-    past_infinity: Carry,
+    nan: Spelling<2>,
+    infinity: Spelling<6>,
+    /// Whether one of those two is under way. Asking them in each word would slow the quick loop.
+    is_spelling: bool,
     past_colon: Carry,
     past_name: Carry,
     past_lone_colon: Carry,
+}
+
+/// For each letter of a literal but its last, the bytes up to which the literal has been spelt.
+#[derive(Clone, Copy, Debug)]
+struct Spelling<const N: usize>([History; N]);
+
+impl<const N: usize> Default for Spelling<N> {
+    fn default() -> Self {
+        Self([History::default(); N])
+    }
+}
+
+impl<const N: usize> Spelling<N> {
+    /// The bytes that go on from one of the `firsts` to spell `rest`, as far as they do.
+    #[cfg_attr(not(quick_build), inline(always))]
+    fn follow<W: Word>(&mut self, firsts: W, rest: [W; N]) -> W {
+        let (mut last, mut all) = (firsts, W::zero());
+        for (history, letters) in self.0.iter_mut().zip(rest) {
+            last = history.after(last) & letters;
+            all = all | last;
+        }
+        all
+    }
+
+    #[cfg_attr(not(quick_build), inline(always))]
+    fn is_under_way(&self) -> bool {
+        self.0.iter().any(|history| history.within(1))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -43,10 +72,8 @@ impl TokenCarries {
         // This need not wait for the strings: what it marks inside one is never used.
         let after_colon = self.past_colon.next(bytes.are(b':'), space);
 
-        let literals = self.literals(bytes, strings.outside, pace);
+        let minus_before = self.minus;
         let (number_starts, numbers) = self.numbers(bytes, strings.outside, pace);
-        let unquoted = bytes.openers() | literals | number_starts;
-        let starts = unquoted & strings.outside | strings.opening;
 
         let string_or_space = strings.content | strings.closing | space;
         let after_name = (self.past_name).next(strings.opening & !after_colon, string_or_space);
@@ -58,6 +85,10 @@ impl TokenCarries {
         if pace.takes(lone_colons, self.past_lone_colon.is_pending()) {
             free = free & !self.past_lone_colon.next(lone_colons, space);
         }
+        // Any earlier, this step slows the quick loop on AVX2.
+        let literals = self.literals(bytes, strings.outside, minus_before, pace);
+        let unquoted = bytes.openers() | literals | number_starts;
+        let starts = unquoted & strings.outside | strings.opening;
         Tokens {
             counted: starts & !free,
             name_colons: colons & after_name,
@@ -66,21 +97,28 @@ impl TokenCarries {
     }
 
     /// The first byte of each `true`, `false`, `null`, `NaN` and `Infinity`, if it is `outside` strings.
-    ///
-    /// It has to run before [`Self::numbers`], which moves `minus` on to this word.
     #[cfg_attr(not(quick_build), inline(always))]
-    fn literals<W: Word>(&mut self, bytes: &Bytes<W>, outside: W, pace: &mut impl Pace<W>) -> W {
-        let letters = bytes.are(b't') | bytes.are(b'f') | bytes.are(b'n');
-        let capitals = bytes.high(b'N') & (bytes.low(b'N') | bytes.low(b'I')) & outside;
-        let in_nan = self.capital_n.within(1) | self.na.within(1);
-        if !pace.takes(capitals, in_nan | self.past_infinity.is_pending()) {
+    fn literals<W: Word>(
+        &mut self,
+        bytes: &Bytes<W>,
+        outside: W,
+        mut minus: History,
+        pace: &mut impl Pace<W>,
+    ) -> W {
+        let (t, f, n) = (bytes.are(b't'), bytes.are(b'f'), bytes.are(b'n'));
+        let letters = t | f | n;
+        // `H` to `O` are cheaper to find than `I` and `N`, and JSON has none of them either.
+        let capitals = bytes.high(b'H') & (bytes.planes[3] & outside);
+        if !pace.takes(capitals, self.is_spelling) {
             return letters;
         }
-        let (n, i) = (capitals & bytes.low(b'N'), capitals & bytes.low(b'I'));
-        let after_na = self.na.after(self.capital_n.after(n) & bytes.are(b'a'));
-        let after_minus = { self.minus }.after(bytes.are(b'-'));
-        let in_infinity = self.past_infinity.through(i, letters | bytes.are(b'i'));
-        letters & !in_infinity | n & !after_na | i & !after_minus
+        let (big_n, big_i) = (capitals & bytes.low(b'N'), capitals & bytes.low(b'I'));
+        let (a, i) = (bytes.are(b'a'), bytes.are(b'i'));
+        let in_nan = self.nan.follow(big_n, [a, big_n]);
+        let in_infinity = self.infinity.follow(big_i, [n, f, i, n, i, t]);
+        self.is_spelling = self.nan.is_under_way() || self.infinity.is_under_way();
+        let after_minus = minus.after(bytes.are(b'-'));
+        letters & !in_infinity | big_n & !in_nan | big_i & !after_minus
     }
 
     /// The first byte of each number, and all its bytes. Both are right only `outside` strings.

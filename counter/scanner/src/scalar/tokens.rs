@@ -43,15 +43,12 @@ enum Number {
     BeforeDigits,
 }
 
-/// The last byte's part in `NaN` or `Infinity`, inside which stand letters that begin other tokens.
+/// How far `NaN` or `Infinity` has been spelt. Both hold letters that would start other tokens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Letters {
-    None,
     Minus,
-    N,
-    Na,
-    /// An `I`, or one of the `n`, `f`, `i` and `t` that run on from it.
-    Infinity,
+    /// The letters that would spell on, up to the last that matters.
+    Rest(&'static [u8]),
 }
 
 /// The inside of a string.
@@ -74,7 +71,7 @@ impl Tokens {
     pub(super) const START: Self = Self {
         string: None,
         number: Number::None,
-        letters: Letters::None,
+        letters: Letters::Rest(b""),
         member: Member::None,
     };
 
@@ -155,18 +152,23 @@ impl Number {
 impl Letters {
     /// Whether `byte` starts `true`, `false`, `null`, `NaN` or `Infinity`.
     fn read(&mut self, byte: u8) -> bool {
-        let (next, starts) = match (*self, byte) {
-            (Self::Infinity, b'n' | b'f' | b'i' | b't') => (Self::Infinity, false),
-            (_, b't' | b'f' | b'n') => (Self::None, true),
-            (_, b'-') => (Self::Minus, false),
-            // `-Infinity` was counted at its sign.
-            (behind, b'I') => (Self::Infinity, behind != Self::Minus),
-            (behind, b'N') => (Self::N, behind != Self::Na),
-            (Self::N, b'a') => (Self::Na, false),
-            _ => (Self::None, false),
+        let behind = *self;
+        let rest = match behind {
+            Self::Rest(letters) => letters.strip_prefix(&[byte]),
+            Self::Minus => None,
         };
-        *self = next;
-        starts
+        *self = match byte {
+            b'-' => Self::Minus,
+            b'N' => Self::Rest(b"aN"),
+            b'I' => Self::Rest(b"nfinit"),
+            _ => Self::Rest(rest.unwrap_or_default()),
+        };
+        match byte {
+            b't' | b'f' | b'n' | b'N' => rest.is_none(),
+            // `-Infinity` was counted at its sign.
+            b'I' => behind != Self::Minus,
+            _ => false,
+        }
     }
 }
 

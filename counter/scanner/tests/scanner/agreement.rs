@@ -28,6 +28,8 @@ const FRAGMENTS: &[&str] = &[
     "a",
     "NaN",
     "I",
+    "Inf",
+    "init",
     "Infinity",
     "x",
     "é",

@@ -56,8 +56,8 @@ fn every_leading_zero_is_a_number() {
 }
 
 #[test]
-fn the_letters_after_a_capital_i_are_one_token() {
-    assert_runs(|n| (format!("[I{}ytrue]", "n".repeat(n)), 3));
+fn nan_and_infinity_run_together() {
+    assert_runs(|n| ("NaNInfinity-Infinity".repeat(n), 3 * n));
 }
 
 /// The step for them is skipped in between, and must leave nothing behind for its next turn.

@@ -92,6 +92,11 @@ fn nan_and_infinity_swallow_nothing() {
         ("I n", 2),
         ("InIn", 2),
         ("init", 2),
+        ("Inftrue", 2),
+        ("Infnull", 2),
+        ("Inf,null", 2),
+        ("Ifalse", 2),
+        ("Infinitt", 2),
         (r#""a":NaNNaN"#, 2),
     ]);
 }
