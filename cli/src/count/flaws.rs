@@ -1,5 +1,6 @@
 //! Why a file's count may not be what its user takes it for.
 
+use jsontally::framing;
 use jsontally::{Counter, Dialect, Hazard, HazardKind, Limits, Tally};
 
 use crate::compression;
@@ -13,9 +14,23 @@ const MORE_DOCUMENTS: &[u8] = b"\n0 0";
 pub fn compression(start: &[u8]) -> Option<String> {
     let name = compression::format(start)?;
     Some(format!(
-        "this is {name} data, so the count says nothing of the JSON in it; \
+        "this is {name} data, so a count would say nothing of the JSON in it; \
          use `{name} -dc FILE | jsontally count`"
     ))
+}
+
+/// The text of `error`, which first says that the file is not JSON if the validator `found` so.
+pub fn refusal(error: &framing::Error, found: Option<Hazard>) -> String {
+    let rules_out_json = |hazard: &Hazard| hazard.kind.rules_out_json();
+    let own = error.refusal().and_then(|it| it.tally().hazard);
+    let text = error.to_string();
+    match (own.filter(rules_out_json), found.filter(rules_out_json)) {
+        (None, Some(hazard)) => {
+            let rest = text.replacen("the JSON passes", "it passes", 1);
+            format!("the input is not JSON ({hazard}), and {rest}")
+        }
+        _ => text,
+    }
 }
 
 /// Whether `validator` is far enough from its limits for [`not_whole_json`].

@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use jsontally::framing::{self, RecordCounter};
 use jsontally::{Backend, Dialect, Framing, Limits};
 use serde_json::{Value, json};
@@ -25,7 +25,9 @@ Examples:
   jsontally count --max-values 80000 --max-depth 128 answers/
   jsontally count --max-string-bytes 64KiB --max-number-bytes 100 answer.json
   jsontally count --framing lines --max-values 1000 --max-bytes 64KiB log.jsonl
-  gzip -dc answer.json.gz | jsontally count --json";
+  gzip -dc answer.json.gz | jsontally count --json
+
+A file that is compressed with gzip, zstd, xz or bzip2 gets no count, and the exit status is 2.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,7 +58,7 @@ pub struct Args {
     /// Refuse a file of records that has more bytes than this
     #[arg(long, value_name = "SIZE", value_parser = byte_limit, requires = "framing", allow_negative_numbers = true)]
     max_total_bytes: Option<u64>,
-    /// Which decoders the count has to bound: those that read only JSON, or also those that accept more
+    /// Which decoders the count has to bound: those that read only JSON, `NaN` and `Infinity`, or also those that accept more
     #[arg(long, value_parser = dialect(), default_value_t)]
     dialect: Dialect,
     /// Scan on this back end, not on the fastest that this machine has
@@ -95,6 +97,9 @@ pub fn run(args: &Args) -> Result<Status> {
         let read = path.and_then(|path| {
             let refusal = count(&path, &method, &mut scan);
             let refusal = refusal.with_context(|| format!("cannot read {}", shown(&path)))?;
+            if let Some(compression) = scan.compression() {
+                bail!("cannot count {}: {compression}", shown(&path));
+            }
             Ok((path, refusal))
         });
         let (path, refusal) = match read {
@@ -124,13 +129,12 @@ pub fn run(args: &Args) -> Result<Status> {
 
 fn write_notes(path: &str, scan: &Scan, refusal: Option<framing::Error>) {
     let note = |label: &str, text: String| output::note(label, format_args!("{path}: {text}"));
-    if let Some(refusal) = &refusal {
-        note("refused", refusal.to_string());
-    }
-    match (scan.compression(), refusal, scan.tally().hazard) {
-        (Some(compression), ..) => note("note", compression),
-        (None, Some(_), _) => {}
-        (None, None, Some(hazard)) => {
+    match (refusal, scan.tally().hazard) {
+        (Some(refusal), _) => note(
+            "refused",
+            flaws::refusal(&refusal, scan.validators_hazard()),
+        ),
+        (None, Some(hazard)) => {
             let record = scan.records().and_then(RecordCounter::record_with_hazard);
             let place = record
                 .map(|it| format!("in record {it}, "))
@@ -140,7 +144,7 @@ fn write_notes(path: &str, scan: &Scan, refusal: Option<framing::Error>) {
                 format!("{place}{hazard}; from there on every byte counts as a value"),
             );
         }
-        (None, None, None) => scan.flaw().into_iter().for_each(|flaw| note("note", flaw)),
+        (None, None) => scan.flaw().into_iter().for_each(|flaw| note("note", flaw)),
     }
 }
 

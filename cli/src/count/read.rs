@@ -19,7 +19,8 @@ const BUFFER_BYTES: usize = 1 << 20;
 
 type Outcome = io::Result<Option<framing::Error>>;
 
-/// Reads `file` to its end, or to the first refusal, and leaves the result in `scan`.
+/// Reads `file` to its end, to the first refusal or until it proves to be compressed, and leaves
+/// the result in `scan`.
 pub fn file(mut file: File, method: &Method, scan: &mut Scan) -> Outcome {
     let metadata = file.metadata()?;
     // Only such a file can be read again, and never keeps a thread waiting after a refusal.
@@ -28,10 +29,12 @@ pub fn file(mut file: File, method: &Method, scan: &mut Scan) -> Outcome {
     }
     let is_large = metadata.len() > (BUFFERS_AHEAD * BUFFER_BYTES) as u64;
     let pass = |file: &File, scan: &mut Scan, ends_at_hazard: bool| {
-        let take = |chunk: &[u8]| match scan.feed(chunk) {
-            Err(refusal) => ControlFlow::Break(Some(refusal)),
-            Ok(()) if ends_at_hazard && scan.tally().hazard.is_some() => ControlFlow::Break(None),
-            Ok(()) => ControlFlow::Continue(()),
+        let take = |chunk: &[u8]| {
+            take(scan, chunk)?;
+            match ends_at_hazard && scan.tally().hazard.is_some() {
+                true => ControlFlow::Break(None),
+                false => ControlFlow::Continue(()),
+            }
         };
         let end = if is_large {
             read_ahead(file, take)
@@ -56,9 +59,15 @@ pub fn file(mut file: File, method: &Method, scan: &mut Scan) -> Outcome {
 
 /// As [`file()`], for bytes that come only once.
 pub fn stream(reader: impl Read, scan: &mut Scan) -> Outcome {
-    each_chunk(reader, |chunk| {
-        (scan.feed(chunk).err()).map_or(ControlFlow::Continue(()), ControlFlow::Break)
-    })
+    each_chunk(reader, |chunk| take(scan, chunk)).map(Option::flatten)
+}
+
+/// Feeds `chunk`, and breaks off with the refusal, if any, once there is no use in reading on.
+fn take(scan: &mut Scan, chunk: &[u8]) -> ControlFlow<Option<framing::Error>> {
+    match scan.feed(chunk) {
+        Ok(()) if scan.compression().is_none() => ControlFlow::Continue(()),
+        result => ControlFlow::Break(result.err()),
+    }
 }
 
 /// Hands each chunk to `take`, and returns what that breaks off with.

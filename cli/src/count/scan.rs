@@ -1,7 +1,7 @@
 //! The count of one file, as one body or record by record.
 
 use jsontally::framing::{self, RecordCounter};
-use jsontally::{Backend, Counter, Dialect, Framing, Limits, Tally};
+use jsontally::{Backend, Counter, Dialect, Framing, Hazard, Limits, Tally};
 
 use super::flaws::{self, VALIDATING};
 use crate::compression::MAGIC_BYTES;
@@ -112,6 +112,13 @@ impl Scan {
 
     pub fn compression(&self) -> Option<String> {
         flaws::compression(&self.start)
+    }
+
+    /// The validator's hazard, if it is among the counted bytes. How far the validator has read
+    /// beyond a refusal depends on how the bytes came.
+    pub fn validators_hazard(&self) -> Option<Hazard> {
+        let hazard = self.validator.as_ref()?.tally().hazard;
+        hazard.filter(|it| it.offset < self.tally().bytes)
     }
 
     /// Why the file, which has been read to its end, is not what it was counted as.

@@ -240,13 +240,88 @@ fn a_folder_stands_for_its_files_and_a_size_may_have_a_unit() {
 }
 
 #[test]
-fn a_compressed_file_is_named_as_one() {
+fn a_compressed_file_is_an_error_and_gets_no_count() {
     let folder = Folder::new();
-    folder.write("a.json.gz", b"\x1f\x8b\x08\0\0\0\0\0");
-    for (flag, status) in [("--json", 0), ("--max-values=1", 1), ("--framing=lines", 0)] {
-        let run = folder.run(&["count", flag, "a.json.gz"]).exits(status);
-        run.notes("this is gzip data").notes("gzip -dc");
+    folder.write("good", "0");
+    for (name, start) in [
+        ("gzip", &b"\x1f\x8b\x08\0\0\0\0\0"[..]),
+        ("zstd", b"\x28\xb5\x2f\xfd\x04\x58"),
+        ("xz", b"\xfd7zXZ\0\0\x04"),
+        ("bzip2", b"BZh91AY&SY"),
+    ] {
+        folder.write("a", start);
+        for flag in ["--max-values=80000", "--max-values=1", "--framing=lines"] {
+            let run = folder.run(&["count", flag, "a", "good"]).exits(2);
+            assert_eq!(run.stdout, "1 good\n");
+            assert_eq!(run.stderr.lines().count(), 1, "{}", run.stderr);
+            run.notes(&format!("error: cannot count a: this is {name} data"))
+                .notes(&format!("{name} -dc"));
+        }
+        assert_eq!(folder.run(&["count", "--json", "a"]).exits(2).stdout, "");
     }
+}
+
+#[test]
+fn a_compressed_pipe_is_not_read_to_its_end() {
+    let folder = Folder::new();
+    let mut command = folder.command(&["count"]);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let is_closed = (0..4096).any(|_| pipe.write_all(&b"\x1f\x8b".repeat(2048)).is_err());
+    drop(pipe);
+    let run = Run::from(child.wait_with_output().unwrap()).exits(2);
+    assert_eq!(run.notes("this is gzip data").stdout, "");
+    assert!(is_closed);
+}
+
+#[test]
+fn each_nan_counts_toward_the_limit() {
+    let folder = Folder::new();
+    folder.write("nan", format!("[{}NaN]", "NaN,".repeat(200_000)));
+    folder.run(&["count", "nan"]).exits(0).prints("200002 nan");
+    folder
+        .run(&["count", "--max-values", "80000", "nan"])
+        .exits(1)
+        .prints("80001 nan")
+        .notes("passes the limit of 80000 values");
+}
+
+#[test]
+fn a_refusal_of_a_file_that_is_not_json_says_that_first() {
+    let folder = Folder::new();
+    let refusal = |body: &str, flag| {
+        let run = folder
+            .write("a", body)
+            .run(&["count", "--max-values=3", flag, "a"]);
+        run.exits(1).stderr
+    };
+    let start = "refused: a: the input is not JSON (not-json at offset 1: \
+                 this byte cannot continue a JSON document in UTF-8)";
+    for (flag, rest) in [
+        ("--dialect=strict", "and"),
+        ("--framing=lines", "and in record 1,"),
+        (
+            "--dialect=lenient",
+            "so from there every byte counts as a value, and",
+        ),
+    ] {
+        let expected = format!("{start}, {rest} it passes the limit of 3 values\n");
+        assert_eq!(refusal("[x,0,0,0]", flag), expected);
+    }
+    // Nothing is said of the bytes after the refusal, nor of a hazard that JSON can hold.
+    let deep = "[".repeat(1100);
+    assert_eq!(
+        refusal("[0,0,0,x]", "--dialect=strict"),
+        "refused: a: the JSON passes the limit of 3 values\n"
+    );
+    let run = folder
+        .write("a", deep)
+        .run(&["count", "--max-depth=1050", "a"]);
+    run.exits(1).notes("refused: a: the JSON passes");
 }
 
 #[test]
@@ -265,7 +340,8 @@ fn with_a_framing_the_limits_are_on_each_record_and_a_refusal_names_it() {
 
         let run = count("--max-values=3")
             .exits(1)
-            .notes("in record 3, the JSON passes");
+            .notes("in record 3, ")
+            .notes("passes the limit of 3 values");
         let refused = json!({"limit": "values", "max": 3, "record": 3, "total": false});
         assert_eq!(run.json()["refused"], refused);
         let run = count("--max-total-values=4").exits(1);
@@ -312,6 +388,8 @@ fn a_file_gives_what_a_pipe_of_its_bytes_gives() {
         "\"a",
         " ",
         "0x0",
+        "[x,0,0]",
+        "[0,0x]",
         "[\0]",
         "[0,12345]",
         "\u{feff}",
