@@ -14,7 +14,9 @@ FAULT = sys.argv[1] if len(sys.argv) > 1 else None
 STRING = rb'"[^"]*"?' if FAULT == "ignores-escapes" else rb'"(?:[^"\\]|\\.?)*"?'
 INTEGER = rb"[0-9]+" if FAULT == "joins-zeros" else rb"(?:0|[1-9][0-9]*)"
 NUMBER = rb"-?" + INTEGER + rb"(?:\.[0-9]*)?(?:[eE][+-]?[0-9]*)?|-"
-TOKEN = re.compile(STRING + rb"|" + NUMBER + rb'|\\["\\]|[^ \t\r\n]', re.DOTALL)
+NON_FINITE = rb"NaN|-?Infinity"
+OTHER = rb'\\["\\]|[^ \t\r\n]'
+TOKEN = re.compile(b"|".join([STRING, NON_FINITE, NUMBER, OTHER]), re.DOTALL)
 BROKEN_ESCAPE = re.compile(rb'"(?:[^"\\]|\\[^u]|\\u[^"\\]{4})*\\u[^"\\]{0,3}["\\]')
 
 
@@ -42,7 +44,7 @@ def count(body: bytes) -> int:
     for match in TOKEN.finditer(body):
         token = match[0]
         hazard = hazard_in(token, name)
-        if hazard != 0 and token[0] in b'{["tfn-0123456789':
+        if hazard != 0 and token[0] in b'{["tfnNI-0123456789':
             values += not is_free
         if hazard is not None:
             return values + len(body) - match.start() - hazard

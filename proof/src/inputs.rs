@@ -47,7 +47,7 @@ impl Inputs {
     }
 }
 
-/// The inputs besides the cover, which holds no word such as `NaN` that only a decoder knows.
+/// The inputs besides the cover, which holds no word such as `undefined` that only a decoder knows.
 pub fn others(project_corpus: &Path, fuzz_corpus: Option<&Path>) -> Result<Others> {
     let mut project = files_in(&project_corpus.join("cases"))?;
     for file in files_in(&project_corpus.join("findings"))? {

@@ -14,12 +14,12 @@
 #define JSONTALLY_UNLIMITED 18446744073709551615ull
 
 /**
- * The dialect for decoders that read only JSON.
+ * The dialect for decoders that read only JSON, or also NaN and Infinity.
  */
 #define JSONTALLY_STRICT 0
 
 /**
- * The dialect for decoders that accept more, such as comments or NaN.
+ * The dialect for decoders that accept more, such as comments or bare words.
  */
 #define JSONTALLY_LENIENT 1
 

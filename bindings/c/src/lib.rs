@@ -18,10 +18,10 @@ use jsontally_scanner::{Counter, Dialect, HazardKind, Limit, Limits, Refusal, Ta
 /// The value of a limit that nothing passes.
 pub const JSONTALLY_UNLIMITED: u64 = 0xFFFF_FFFF_FFFF_FFFF;
 
-/// The dialect for decoders that read only JSON.
+/// The dialect for decoders that read only JSON, or also NaN and Infinity.
 pub const JSONTALLY_STRICT: u32 = 0;
 
-/// The dialect for decoders that accept more, such as comments or NaN.
+/// The dialect for decoders that accept more, such as comments or bare words.
 pub const JSONTALLY_LENIENT: u32 = 1;
 
 /// Decode a body only after JSONTALLY_OK. A later version may add other statuses.

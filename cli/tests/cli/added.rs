@@ -52,7 +52,7 @@ fn each_leniency_is_found_and_named_by_the_probes_alone() {
     };
     let known = [
         ("quote=%22%22%22", "`\"\"\"` as a quote"),
-        ("value=NaN", "`NaN` as a value"),
+        ("value=YES", "`YES` as a value"),
         ("value=True", "`True` as a value"),
         ("value=TRUE", "`TRUE` as a value"),
         ("comment=%23", "`#` as the start of a comment"),

@@ -109,10 +109,13 @@ fn a_file_that_is_too_large_or_missing_is_never_a_pass() {
 #[test]
 fn a_dialect_narrows_the_oracles() {
     let folder = Folder::new();
-    let check = ["check", "--oracle=jiter", "--cases=100", "--json"];
+    let check = ["check", "--cases=100", "--json"];
     let has_lenient = |more: &[&str]| {
-        let report = folder.run(&[&check, more].concat()).exits(0).json();
-        names(&report["oracles"]).contains(&"jiter/inf-nan")
+        let mut command = folder.command(&[&check, more].concat());
+        // Only the Rust decoders can run, which keeps this quick.
+        command.env("PATH", "").env("XDG_CACHE_HOME", folder.path());
+        let report = Run::from(command.output().unwrap()).exits(0).json();
+        names(&report["oracles"]).contains(&"json5/value")
     };
     assert!(has_lenient(&[]) && has_lenient(&["--dialect=lenient"]));
     assert!(!has_lenient(&["--dialect=strict"]));

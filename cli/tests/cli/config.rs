@@ -7,17 +7,17 @@ use crate::added::each;
 const CONFIG: &str = r#"
 [[decoder]]
 name = "gateway"
-command = "node ../decoder.mjs value=NaN"
+command = "node ../decoder.mjs value=YES"
 dialect = "lenient"
 
 [[decoder]]
 name = "service"
-command = "node ../decoder.mjs value=NaN comment=%23"
+command = "node ../decoder.mjs value=YES comment=%23"
 
 [[waiver]]
 decoder = "service"
 law = "sound"
-contains = "NaN"
+contains = "YES"
 reason = "the gateway refuses it"
 
 [[waiver]]
@@ -34,7 +34,7 @@ fn decoders_have_their_names_and_dialects_and_a_waiver_hides_only_its_own_fault(
     let saved_on_windows = format!("\u{feff}{}", CONFIG.replace('\n', "\r\n"));
     folder.write("ci/jsontally.toml", saved_on_windows);
     folder
-        .write("nan", "[NaN,NaN]")
+        .write("yes", "[YES,YES]")
         .write("comment", "[#\"\n0,0]");
     let check = |more: &[&str]| {
         folder.run(
@@ -45,12 +45,12 @@ fn decoders_have_their_names_and_dialects_and_a_waiver_hides_only_its_own_fault(
             .concat(),
         )
     };
-    check(&["nan"])
+    check(&["yes"])
         .exits(0)
         .prints("WAIVER used 1 time: the law sound for service")
         .prints("WAIVER matches nothing: the law crash for gateway");
 
-    let report = check(&["nan", "comment", "--json"]).exits(1).json();
+    let report = check(&["yes", "comment", "--json"]).exits(1).json();
     assert_eq!(each(&report["oracles"], "name"), ["gateway", "service"]);
     assert_eq!(each(&report["findings"], "oracle"), ["service"]);
     let found = &report["findings"][0];

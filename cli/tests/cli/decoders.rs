@@ -31,7 +31,6 @@ const UNFINISHED: &str = r#"{"a":"b","a":[{"c":null},"#;
 
 /// Why a way needs the lenient dialect: it builds more from this input than strict counts.
 const BEYOND_STRICT: &[(&str, &str)] = &[
-    ("python/loads ujson/loads pydantic-core/from-json", "[NaN]"),
     ("gson/tree ruby/parse json-c/tree", COMMENTED),
     ("oj/load oj/stream yajl/tree yajl/lookup", COMMENTED),
 ];

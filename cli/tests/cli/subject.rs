@@ -6,7 +6,11 @@ use std::process::{Command, Stdio};
 
 use crate::{Folder, Run, is_installed};
 
-const RUST: [&str; 2] = ["--oracle=serde_json", "--oracle=sonic-rs"];
+const RUST: [&str; 3] = [
+    "--oracle=serde_json",
+    "--oracle=sonic-rs",
+    "--oracle=jiter/inf-nan",
+];
 
 fn check(fault: &str, cases: &str) -> Option<Run> {
     let folder = Folder::new();
@@ -89,19 +93,21 @@ fn each_missing_hazard_is_found() {
 #[test]
 fn a_subject_is_held_to_the_oracles_of_its_dialect() {
     let folder = Folder::new();
-    folder.write("nan", "[NaN]");
-    let check = [
-        "check",
-        "nan",
-        "--oracle=jiter",
-        "--subject",
-        "while read l; do echo 1; done",
-    ];
-    folder.run(&check).exits(0);
-    folder
-        .run(&[&check[..], &["--dialect=lenient"]].concat())
+    folder.write("quoted", "['a']").write("nan", "[NaN]");
+    // With only a shell on PATH, only the Rust decoders can run.
+    std::os::unix::fs::symlink("/bin/sh", folder.path().join("sh")).unwrap();
+    let check = |more: &[&str]| {
+        let check = ["check", "--subject", "while read l; do echo 1; done"];
+        let mut command = folder.command(&[&check, more].concat());
+        command.env("PATH", folder.path());
+        command.env("XDG_CACHE_HOME", folder.path());
+        Run::from(command.output().unwrap())
+    };
+    check(&["quoted"]).exits(0);
+    check(&["quoted", "--dialect=lenient"])
         .exits(1)
-        .prints("jiter/inf-nan built 2");
+        .prints("json5/visitor built 2");
+    check(&["nan"]).exits(1).prints("jiter/inf-nan built 2");
 }
 
 #[test]

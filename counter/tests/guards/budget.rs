@@ -73,10 +73,10 @@ fn interleaved_answers_keep_their_own_state() {
 fn the_dialect_holds_for_every_answer() {
     let budget = Budget::new(max_values(10).with_dialect(Dialect::Lenient));
     assert_eq!(budget.check(b"[0,0]").unwrap().hazard, None);
-    let refusal = budget.check(b"[NaN,NaN,NaN]").unwrap_err();
+    let refusal = budget.check(b"['a','b','c']").unwrap_err();
     let hazard = refusal.tally().hazard.unwrap();
     assert_eq!((hazard.kind, hazard.offset), (HazardKind::NotJson, 1));
-    Budget::new(max_values(1)).check(b"[NaN,NaN,NaN]").unwrap();
+    Budget::new(max_values(1)).check(b"['a','b','c']").unwrap();
 }
 
 /// However an answer is split, it is refused as by a counter that has only what was left.

@@ -108,7 +108,7 @@ fn a_body_cut_short_is_not_handed_on_and_does_not_latch() {
 
 #[test]
 fn the_lenient_dialect_holds_for_answers() {
-    let upstream = Upstream::always(200, "", "[NaN,NaN,NaN]");
+    let upstream = Upstream::always(200, "", "['a','b','c']");
     upstream.get(&call(max_values(3)), "rows").unwrap();
     let lenient = call(max_values(3).with_dialect(Dialect::Lenient));
     let error = upstream.get(&lenient, "rows").unwrap_err();

@@ -99,7 +99,7 @@ fn decoding_borrows_skips_a_byte_order_mark_and_names_its_errors() {
 
 #[test]
 fn the_lenient_dialect_bounds_what_is_not_json() {
-    let body = &b"[NaN,NaN,NaN]"[..];
+    let body = &b"['a','b','c']"[..];
     read_to_end(body, max_values(3)).unwrap();
     let lenient = max_values(3).with_dialect(Dialect::Lenient);
     assert_eq!(refused(read_to_end(body, lenient)), Limit::Values);

@@ -173,7 +173,7 @@ async fn the_lenient_dialect_holds_for_requests() {
     for (dialect, status) in [(Dialect::Strict, 200), (Dialect::Lenient, 413)] {
         let limits = Limits::DEFAULT.with_max_values(3).with_dialect(dialect);
         let server = Server::new(TallyLayer::new(limits)).await;
-        assert_eq!(server.post("/length", &[], "[NaN,NaN,NaN]").await.0, status);
+        assert_eq!(server.post("/length", &[], "['a','b','c']").await.0, status);
     }
 }
 

@@ -1,7 +1,7 @@
 //! jiter, the decoder inside pydantic.
 
 use jiter::{Jiter, JiterResult, JsonResult, JsonValue, PartialMode, Peek};
-use jsontally_scanner::Dialect::{Lenient, Strict};
+use jsontally_scanner::Dialect::Strict;
 
 use super::text::{Text, handed, written};
 use super::visitor::mistyped;
@@ -35,7 +35,7 @@ pub(super) fn decoder() -> Decoder {
             ),
             (
                 "inf-nan",
-                Lenient,
+                Strict,
                 |input| pull(with_inf_nan(input)),
                 Some(|input| handed(pull_text(with_inf_nan(input)))),
             ),

@@ -82,8 +82,8 @@ fn one_value_too_few_breaks_sound() {
 #[test]
 fn a_dialect_answers_for_its_own_oracles() {
     let mut harness = Harness::new(rust_oracles());
-    assert_eq!(harness.judge(b"[NaN]", claim(Strict, 1)).violations, []);
-    assert_ne!(harness.judge(b"[NaN]", claim(Lenient, 1)).violations, []);
+    assert_eq!(harness.judge(b"['a']", claim(Strict, 1)).violations, []);
+    assert_ne!(harness.judge(b"['a']", claim(Lenient, 1)).violations, []);
     assert_ne!(harness.judge(b"00", claim(Lenient, 1)).violations, []);
 }
 

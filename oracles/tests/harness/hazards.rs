@@ -51,6 +51,14 @@ fn reserved_name_hides_nothing_from_a_decoder() {
 fn not_json_hides_nothing_from_a_decoder() {
     assert_nothing_hidden("json5/visitor", Lenient, r#"[/*"*/@]"#);
     assert_nothing_hidden("json5/value", Lenient, r#"['"',@]"#);
-    let not_numbers = format!("[{}0]", "NaN,".repeat(ZEROS));
-    assert_nothing_hidden("jiter/inf-nan", Lenient, &not_numbers);
+    let uncounted = format!("[{}0]", "'a',".repeat(ZEROS));
+    assert_nothing_hidden("json5/value", Lenient, &uncounted);
+}
+
+#[test]
+fn nan_and_infinity_need_no_hazard() {
+    for word in ["NaN,", "Infinity,", "-Infinity,"] {
+        let words = format!("[{}0]", word.repeat(ZEROS));
+        assert_nothing_hidden("jiter/inf-nan", Strict, &words);
+    }
 }

@@ -58,7 +58,8 @@ impl Claim {
     pub fn all() -> Vec<Self> {
         use Theorem::*;
         const BOUNDS: &[Theorem] = &[Sound, Deep, String, Number];
-        // For the models that follow a grammar just while the input is JSON with no reserved name.
+        // For the models that follow a grammar just while the input is JSON with no reserved name,
+        // or would be but for `NaN` and `Infinity`.
         const EQUALS: &[Theorem] = &[
             Sound,
             Deep,
@@ -76,7 +77,7 @@ impl Claim {
             dialect: Dialect::Strict,
             model,
             nesting: Nesting::Any(1),
-            theorems: if *model == model::REPARSING {
+            theorems: if [model::REPARSING, model::NON_FINITE_REPARSING].contains(model) {
                 EQUALS
             } else {
                 BOUNDS

@@ -22,6 +22,8 @@ pub(crate) enum Habit {
     Reparses,
     /// Anything can follow a NUL, which may come after the byte-order mark of UTF-16.
     Transcodes,
+    /// `NaN`, `Infinity` and `-Infinity` are values.
+    NonFinite,
     /// Anything can follow where the input stops being JSON.
     Forgives,
 }
@@ -78,6 +80,24 @@ pub const TRANSCODING: Model = Model {
     reads: "as lax, and anything from a NUL on, as in UTF-16 and UTF-32",
     habits: &[Adjacent, Lax, Transcodes],
 };
+/// A decoder with an option for the numbers that JSON lacks.
+pub const NON_FINITE: Model = Model {
+    name: "non-finite",
+    reads: "as rfc8259, and the values NaN, Infinity and -Infinity",
+    habits: &[NonFinite],
+};
+/// No decoder's model: it is there to show that those numbers are counted exactly.
+pub const NON_FINITE_REPARSING: Model = Model {
+    name: "non-finite-reparsing",
+    reads: "as non-finite, and anything after the member name that serde_json reserves",
+    habits: &[NonFinite, Reparses],
+};
+/// Python's `json`, also where `raw_decode` reads one document after another.
+pub const PYTHON: Model = Model {
+    name: "python",
+    reads: "as transcoding, and the values NaN, Infinity and -Infinity",
+    habits: &[Adjacent, Lax, Transcodes, NonFinite],
+};
 /// What the hazards `not-json` and `too-deep` cover.
 pub const FORGIVING: Model = Model {
     name: "forgiving",
@@ -95,6 +115,9 @@ impl Model {
         &LOOKUP,
         &REPARSING,
         &TRANSCODING,
+        &NON_FINITE,
+        &NON_FINITE_REPARSING,
+        &PYTHON,
         &FORGIVING,
     ];
 

@@ -44,7 +44,7 @@ pub(crate) enum Mode {
     NameOrClose,
     Colon,
     AfterValue,
-    /// The rest of `true`, `false` or `null`.
+    /// The rest of a word such as `true`.
     Word(&'static [u8]),
     Number(Part),
     Text,
@@ -177,7 +177,7 @@ impl Reader {
             (Start, _) if is_space => to(Value),
             (Value | ValueOrClose | Name | NameOrClose | Colon, _) if is_space => to(self.mode),
             (ValueOrClose, b']') | (NameOrClose, b'}') => Some((AfterValue, false, Level::Close)),
-            (Start | Value | ValueOrClose, _) => value(byte),
+            (Start | Value | ValueOrClose, _) => value(model, byte),
             (Name | NameOrClose, b'"') => {
                 (self.awaits_value, self.spelt) = (true, model.has(Reparses).then_some(0));
                 to(Text)
@@ -187,6 +187,7 @@ impl Reader {
             (Colon, b':') => to(Value),
             (AfterValue, _) => after_value(model, byte, is_space, top),
 
+            (Number(Part::Minus), b'I') if model.has(NonFinite) => to(Word(b"nfinity")),
             (Number(part), b'0'..=b'9' | b'+' | b'-' | b'.' | b'e' | b'E')
                 if model.has(Lax) && top.is_some() =>
             {
@@ -257,7 +258,7 @@ impl Reader {
     }
 }
 
-fn value(byte: u8) -> Move {
+fn value(model: &Model, byte: u8) -> Move {
     let mode = match byte {
         b'[' => return Some((Mode::ValueOrClose, true, Level::Open(Container::Array))),
         b'{' => return Some((Mode::NameOrClose, true, Level::Open(Container::Object))),
@@ -265,6 +266,8 @@ fn value(byte: u8) -> Move {
         b't' => Mode::Word(b"rue"),
         b'f' => Mode::Word(b"alse"),
         b'n' => Mode::Word(b"ull"),
+        b'N' if model.has(NonFinite) => Mode::Word(b"aN"),
+        b'I' if model.has(NonFinite) => Mode::Word(b"nfinity"),
         b'-' => Mode::Number(Part::Minus),
         _ => Mode::Number(Part::Minus.then(byte)?),
     };
@@ -274,7 +277,7 @@ fn value(byte: u8) -> Move {
 fn after_value(model: &Model, byte: u8, is_space: bool, top: Option<Container>) -> Move {
     match (top, byte) {
         (None, _) if is_space => to(Mode::Value),
-        (None, _) if model.has(Adjacent) => value(byte),
+        (None, _) if model.has(Adjacent) => value(model, byte),
         (Some(_), _) if is_space => to(Mode::AfterValue),
         (Some(Container::Array), b',') => to(Mode::Value),
         (Some(Container::Object), b',') => to(Mode::Name),

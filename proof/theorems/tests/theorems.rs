@@ -44,6 +44,18 @@ fn strict_is_exact_and_bounds_a_second_parse() {
 }
 
 #[test]
+fn strict_bounds_python() {
+    prove(|claim| is(claim, Strict, &model::PYTHON));
+}
+
+#[test]
+fn strict_is_exact_on_nan_and_infinity() {
+    prove(|claim| {
+        is(claim, Strict, &model::NON_FINITE_REPARSING) && claim.theorems.contains(&Theorem::Exact)
+    });
+}
+
+#[test]
 fn lenient_bounds_anything_across_a_word_of_its_stack() {
     prove(|claim| matches!(claim.nesting, Nesting::Between { floor: 63, .. }));
 }
@@ -112,7 +124,7 @@ fn a_counterexample_comes_with_both_figures() {
 #[test]
 fn each_model_builds_more_than_the_one_that_it_extends() {
     use model::*;
-    let cases: [(&Model, &Model, &[u8], [u64; 2]); 7] = [
+    let cases: [(&Model, &Model, &[u8], [u64; 2]); 10] = [
         (&RFC_8259, &STREAM, b"00truefalse", [1, 4]),
         (&STREAM, &LAX, b"[01,\x0b\"\\q\xff\",0]", [2, 4]),
         (&LAX, &SKIPPING, br#"["\u"abc",0]"#, [2, 3]),
@@ -124,6 +136,19 @@ fn each_model_builds_more_than_the_one_that_it_extends() {
             [2, 5],
         ),
         (&LAX, &TRANSCODING, b"\xff\xfe0\0", [0, 2]),
+        (
+            &RFC_8259,
+            &NON_FINITE,
+            b"[NaN,Infinity,-Infinity,0]",
+            [1, 5],
+        ),
+        (
+            &REPARSING,
+            &NON_FINITE_REPARSING,
+            b"[-Infinity,NaN]",
+            [2, 3],
+        ),
+        (&TRANSCODING, &PYTHON, b"0NaNNaNInfinitytrue", [1, 5]),
         (&REPARSING, &FORGIVING, b"[,,,]", [1, 5]),
     ];
     for (weaker, stronger, input, built) in cases {

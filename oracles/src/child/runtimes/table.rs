@@ -49,7 +49,7 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "python",
-        ways: &[("loads", Lenient)],
+        ways: &[("loads", Strict)],
         needs: "Python 3.9 or later and put `python3` on PATH",
         language: Language::Python { module: "json" },
     },
@@ -81,7 +81,7 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "ujson",
-        ways: &[("loads", Lenient)],
+        ways: &[("loads", Strict)],
         needs: pip!("ujson"),
         language: Language::Python { module: "ujson" },
     },
@@ -93,7 +93,7 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "pydantic-core",
-        ways: &[("from-json", Lenient)],
+        ways: &[("from-json", Strict)],
         needs: pip!("pydantic-core"),
         language: Language::Python {
             module: "pydantic_core",
