@@ -87,8 +87,15 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Refusal {
+    /// The message for input that the caller knows not to be JSON, though it may have no hazard.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn of_other_than_json(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| self.describe(f, "the input is not JSON, and it"))
+    }
+
+    fn describe(&self, f: &mut fmt::Formatter<'_>, subject: &str) -> fmt::Result {
         let (unit, scope, counts) = match self.limit {
             Limit::Values => ("value", "", "as a value"),
             Limit::Depth => ("level", " of depth", "as a value"),
@@ -99,7 +106,7 @@ impl fmt::Display for Refusal {
         let (max, plural) = (self.max, if self.max == 1 { "" } else { "s" });
         let passes = format_args!("passes the limit of {max} {unit}{plural}{scope}");
         match self.tally.hazard {
-            None => write!(f, "the JSON {passes}"),
+            None => write!(f, "{subject} {passes}"),
             Some(hazard) if hazard.kind.rules_out_json() => {
                 let effect = self.limit.past_a_hazard();
                 write!(
@@ -109,9 +116,15 @@ impl fmt::Display for Refusal {
             }
             Some(hazard) => write!(
                 f,
-                "the JSON {passes} (every byte counts {counts} after {hazard})"
+                "{subject} {passes} (every byte counts {counts} after {hazard})"
             ),
         }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.describe(f, "the JSON")
     }
 }
 

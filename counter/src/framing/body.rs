@@ -127,21 +127,23 @@ impl Framed {
             match (verdict, self.parts.as_ref().and_then(Parts::error)) {
                 (Err(refusal), _) if was_latched => return Err(refusal.into()),
                 (_, Some(uncountable)) => return Err(uncountable),
-                (Err(refusal), _) => return Err(Error::new(Ok(refusal), self.place(refusal))),
+                (Err(refusal), _) => return Err(self.error(refusal)),
                 (Ok(()), None) => {}
             }
         }
         Ok(())
     }
 
-    /// The record in which a limit was passed.
-    fn place(&self, refusal: Refusal) -> Option<Place> {
+    /// Adds the record in which a limit was passed.
+    fn error(&self, refusal: Refusal) -> Error {
         let is_total = refusal.limit() == Limit::Values;
         let place = match &self.parts {
             Some(parts) => parts.place(is_total),
             None => self.readings.place(is_total),
         };
-        place.filter(|_| refusal.limit() != Limit::Bytes)
+        let place = place.filter(|_| refusal.limit() != Limit::Bytes);
+        let is_not_json = place.is_none() && self.readings.whole.is_over();
+        Error::new(Ok(refusal), place).not_json_if(is_not_json)
     }
 }
 

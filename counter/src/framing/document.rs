@@ -5,7 +5,6 @@
 //! as JSON, the lenient scanner takes over for as long as that finds it valid.
 
 use std::boxed::Box;
-use std::mem;
 
 use super::find::find;
 use super::nesting::Nesting;
@@ -60,7 +59,7 @@ struct Follower {
     narrow: Syntax,
     /// Unless the text has been valid JSON.
     wide: Option<Wide>,
-    after_nul: bool,
+    has_nul: bool,
     counted: u64,
 }
 
@@ -144,7 +143,6 @@ impl Document {
             follower.wide.iter_mut().for_each(|wide| wide.read(byte));
             let (narrow, wide) = (&follower.narrow, &follower.wide);
             let is_wide = wide.is_some_and(|wide| wide.is_possible());
-            let after_nul = mem::replace(&mut follower.after_nul, byte == 0);
             match narrow.progress {
                 Progress::Before => {
                     let is_settled = !wide.is_some_and(|wide| wide.is_following());
@@ -159,13 +157,13 @@ impl Document {
                 }
                 _ => {}
             }
-            // A NUL is a hazard only as a sign of a wide encoding.
-            if is_wide && after_nul && follower.counted == 0 {
-                self.skipped -= 1;
+            // A NUL is a hazard only once the text has begun as JSON in a wide encoding.
+            if !follower.has_nul && wide.is_some_and(|wide| wide.is_under_way()) {
+                follower.has_nul = true;
+                self.skipped = self.skipped.saturating_sub((byte != 0).into());
                 self.scan.extend(&[0]);
             }
-            let is_harmless = byte == 0 && !is_wide;
-            self.scan.extend(&[if is_harmless { b' ' } else { byte }]);
+            self.scan.extend(&[if byte == 0 { b' ' } else { byte }]);
             follower.counted += 1;
             if narrow.progress == Progress::Unsure {
                 self.stage = Stage::Counting;

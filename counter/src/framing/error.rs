@@ -17,6 +17,7 @@ pub struct Error(Box<Details>);
 struct Details {
     cause: Result<Refusal, Uncountable>,
     place: Option<Place>,
+    is_not_json: bool,
 }
 
 /// Where in a framed body an error is.
@@ -67,11 +68,20 @@ impl Name {
 
 impl Error {
     pub(super) fn new(cause: Result<Refusal, Uncountable>, place: Option<Place>) -> Self {
-        Self(Box::new(Details { cause, place }))
+        Self(Box::new(Details {
+            cause,
+            place,
+            is_not_json: false,
+        }))
     }
 
     pub(super) fn at(mut self, place: Place) -> Self {
         self.0.place = Some(place);
+        self
+    }
+
+    pub(super) fn not_json_if(mut self, is_not_json: bool) -> Self {
+        self.0.is_not_json = is_not_json;
         self
     }
 
@@ -129,6 +139,7 @@ impl fmt::Display for Error {
             write!(f, "{preposition} record {record}, ")?;
         }
         match &self.0.cause {
+            Ok(refusal) if self.0.is_not_json => refusal.of_other_than_json().fmt(f),
             Ok(refusal) => refusal.fmt(f),
             Err(reason) => reason.fmt(f),
         }?;

@@ -24,8 +24,8 @@ pub(super) struct Form {
     pub(super) number: u64,
     earlier_values: u64,
     unescaped: Texts,
-    /// qs leaves a field as it is if one of its escapes is malformed. That reading needs a count of
-    /// its own only if an escape follows a bare quote, since outside a string `%` ends it.
+    /// If one of a field's escapes is malformed, qs undoes only those of brackets. That reading needs
+    /// a count of its own only if another follows a bare quote, since outside a string `%` ends it.
     as_sent: Option<Box<Texts>>,
     field: Field,
     buffer: Vec<u8>,
@@ -107,44 +107,23 @@ impl Form {
             let may_open = |byte: &&u8| matches!(byte, b'[' | b'%');
             self.field.value_brackets += text.iter().filter(may_open).count() as u64;
         }
-        for mut step in text.chunks(STEP_BYTES) {
-            if self.as_sent.is_none() {
-                if self.unescaped.are_over() {
-                    return;
-                }
-                step = self.unescape_until_fork(step);
+        for step in text.chunks(STEP_BYTES) {
+            if self.are_over() {
+                return;
             }
-            if let Some(as_sent) = &mut self.as_sent {
-                let spaced = step.iter().map(|&it| if it == b'+' { b' ' } else { it });
-                self.buffer.extend(spaced);
-                as_sent.feed(&self.buffer);
-                self.buffer.clear();
-                step.iter().for_each(|&byte| self.unescape(byte));
-                self.flush();
-            }
+            step.iter().for_each(|&byte| self.unescape(byte));
+            self.flush();
         }
     }
 
-    /// Returns the text from the escape at which the reading as sent begins to differ.
-    fn unescape_until_fork<'a>(&mut self, text: &'a [u8]) -> &'a [u8] {
-        for (at, &byte) in text.iter().enumerate() {
-            self.field.has_bare_quote |= byte == b'"';
-            if byte == b'%' && self.field.has_bare_quote {
-                self.flush();
-                let is_read = !self.unescaped.are_over();
-                self.as_sent = is_read.then(|| Box::new(self.unescaped.clone()));
-                return &text[at..];
-            }
-            self.unescape(byte);
-        }
-        self.flush();
-        &[]
+    fn are_over(&mut self) -> bool {
+        self.all_texts().all(|texts| texts.are_over())
     }
 
     /// By the WHATWG rules, in which a malformed escape stands for itself.
     #[inline]
     fn unescape(&mut self, byte: u8) {
-        let hex = |digit: u8| char::from(digit).to_digit(16).map(|it| it as u8);
+        self.field.has_bare_quote |= byte == b'"';
         match (mem::take(&mut self.field.escape), byte) {
             (Escape::None, b'%') => self.field.escape = Escape::Percent,
             (Escape::None, b'+') => self.buffer.push(b' '),
@@ -152,13 +131,26 @@ impl Form {
             (Escape::Percent, _) if byte.is_ascii_hexdigit() => {
                 self.field.escape = Escape::Digit(byte);
             }
-            (Escape::Digit(first), _) if byte.is_ascii_hexdigit() => {
-                (self.buffer).extend(hex(first).zip(hex(byte)).map(|(high, low)| high << 4 | low));
-            }
+            (Escape::Digit(high), _) if byte.is_ascii_hexdigit() => self.end_escape(high, byte),
             (malformed, _) => {
                 self.spell_out(malformed);
                 self.unescape(byte);
             }
+        }
+    }
+
+    #[inline]
+    fn end_escape(&mut self, high: u8, low: u8) {
+        let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
+        let byte = value(high) << 4 | value(low);
+        if !self.field.has_bare_quote || matches!(byte, b'[' | b']') {
+            return self.buffer.push(byte);
+        }
+        self.flush();
+        if !self.are_over() {
+            let as_sent = (self.as_sent).get_or_insert_with(|| Box::new(self.unescaped.clone()));
+            as_sent.feed(&[b'%', high, low]);
+            self.unescaped.feed(&[byte]);
         }
     }
 
@@ -176,6 +168,9 @@ impl Form {
             self.field.name_brackets += brackets.count() as u64;
         }
         self.unescaped.feed(&self.buffer);
+        if let Some(as_sent) = &mut self.as_sent {
+            as_sent.feed(&self.buffer);
+        }
         self.buffer.clear();
     }
 
@@ -186,7 +181,7 @@ impl Form {
         }
         self.read(b"=");
         self.field.escape = Escape::None;
-        self.field.has_bare_quote &= !self.unescaped.are_over();
+        self.field.has_bare_quote &= !self.are_over();
         let limits = self.limits;
         self.all_texts().for_each(|texts| texts.begin_value(limits));
     }

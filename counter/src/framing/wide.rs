@@ -28,7 +28,13 @@ impl Wide {
         }
     }
 
-    /// Whether further bytes can change that.
+    /// Whether such a decoder has read the first character of a value, and goes on.
+    #[inline]
+    pub(super) fn is_under_way(&self) -> bool {
+        matches!(self.syntax.progress, Progress::Reading | Progress::Unsure)
+    }
+
+    /// Whether further bytes can matter.
     #[inline]
     pub(super) fn is_following(&self) -> bool {
         self.syntax.progress != Progress::Failed

@@ -56,7 +56,7 @@ fn a_stray_quote_hides_no_later_line() {
     for content_type in [
         LINES,
         "Application/JSONL; charset=utf-8",
-        "application/json, application/jsonlines",
+        "application/jsonlines",
     ] {
         let error = assert_not_hidden(content_type, "{\"a\":\"cut\n@\n");
         assert_eq!(
@@ -153,9 +153,9 @@ fn honest_records_are_charged_what_they_hold() {
         charge(
             FORM,
             form(&[("", b"[1,-2]"), ("", b""), ("", b"{}")]),
-            max_values(4)
+            max_values(5)
         ),
-        Ok(4)
+        Ok(5)
     );
 }
 
@@ -211,8 +211,8 @@ fn multipart_that_parsers_would_split_differently_is_refused_by_name() {
         "; x=\"boundary=a\"; boundary=b",
         "; boundary*0=a",
         "; boundary=\"a\\b\"",
-        "; boundary=a b",
-        "; boundary=",
+        "; boundary=\"a \"",
+        "; boundary=\"\"",
     ] {
         refused(
             &format!("multipart/mixed{parameters}"),
@@ -220,11 +220,7 @@ fn multipart_that_parsers_would_split_differently_is_refused_by_name() {
             "one plain boundary",
         );
     }
-    refused(
-        "text/event-stream, application/x-ndjson",
-        b"0",
-        "two framings",
-    );
+    refused("multipart/x-ndjson", b"0", "two framings");
     for content in [
         "\"\n----Boundary12\r\n",
         "\r\n----Boundary12x",
@@ -242,6 +238,15 @@ fn multipart_that_parsers_would_split_differently_is_refused_by_name() {
         ("a: b\n\n[0]", "`name: value`"),
         ("[0]\r\n", "`name: value`"),
         ("Content-Type: a/b;\r\n charset=utf-7\r\n", "`name: value`"),
+        ("A: \x01\r\n", "`name: value`"),
+        (
+            "Content-Disposition: a; b=\"c\r\n",
+            "the Content-Disposition",
+        ),
+        (
+            "Content-Type: a/b\r\nContent-Type: a/c\r\n",
+            "two Content-Type",
+        ),
         (
             "Content-Type: a/b; charset=utf-7\r\n",
             "in record 2, the body is declared in the charset \"utf-7\"",
@@ -266,7 +271,7 @@ fn multipart_that_parsers_would_split_differently_is_refused_by_name() {
             form(&[("Content-Transfer-Encoding: binary\r\n", b"[0]")]),
             Limits::DEFAULT
         ),
-        Ok(2)
+        Ok(3)
     );
 }
 

@@ -86,6 +86,22 @@ const PARTS: &[&str] = &[
     "\0",
     "x",
 ];
+const FIELDS: &[&str] = &[
+    "&", "&a=", "&a=", "&a=", "=", ";", "%", "%2", "%22", "%22", "%5C", "%5B", "%5D", "%2C", "+",
+];
+/// Whole records, so that a body is also counted a block at a time.
+const WHOLE_LINES: &[&str] = &[
+    "\n[0]\n{}\n",
+    "\n{\"a\":\"b\"}\r\n1\r\n",
+    "\n\"a\"\n[[0],0]\n",
+    "\n[\n0]\n",
+    "\n{\"a\":\n0}\n",
+];
+const WHOLE_EVENTS: &[&str] = &[
+    "\n\ndata: [0]\n\ndata:{}\n\n",
+    "\n\nid: 1\r\ndata: \"a\"\r\n\r\n",
+    "\n\ndata: [\n\ndata: 0]\n\n",
+];
 const PART: &str = "\r\n--b\r\ncontent-disposition: form-data; name=\"a\"\r\n\r\n";
 
 /// More would slow each run, and reach no other state.
@@ -129,7 +145,7 @@ struct Records {
 /// JSON lines, against `BufRead::lines` and serde_json's stream of documents.
 pub const LINES: Laws = Laws {
     content_type: "application/x-ndjson",
-    fragments: &[JSON, BREAKS],
+    fragments: &[JSON, BREAKS, WHOLE_LINES],
     ends: ["", ""],
     readings: &[
         lines_by_std,
@@ -160,7 +176,7 @@ pub const SEQUENCE: Laws = Laws {
 /// Event streams, against eventsource-stream.
 pub const EVENT_STREAM: Laws = Laws {
     content_type: "text/event-stream",
-    fragments: &[JSON, BREAKS, EVENTS],
+    fragments: &[JSON, BREAKS, EVENTS, WHOLE_EVENTS],
     ends: ["", ""],
     readings: &[
         |body| by_eventsource(body).into_iter().map(|it| it.data).collect(),
@@ -184,6 +200,15 @@ pub const MULTIPART: Laws = Laws {
     records: None,
 };
 
+/// URL-encoded forms, against form_urlencoded, and as parsers read them that also split at `;`.
+pub const FORM: Laws = Laws {
+    content_type: "application/x-www-form-urlencoded",
+    fragments: &[JSON, FIELDS],
+    ends: ["", ""],
+    readings: &[field_values, |body| field_values(&body.replace(';', "&"))],
+    records: None,
+};
+
 #[derive(Clone, Copy)]
 enum Experiment<'a> {
     SameInChunks,
@@ -191,6 +216,7 @@ enum Experiment<'a> {
     Depth(Reading),
     StringBytes(Reading),
     SameRecords(&'a Records),
+    SameInBlocks(&'a Records),
     Gate(&'a Records, Reading),
     GateUnframed(&'a Records),
 }
@@ -225,6 +251,7 @@ impl Laws {
             gates.chain([
                 Experiment::GateUnframed(records),
                 Experiment::SameRecords(records),
+                Experiment::SameInBlocks(records),
             ])
         });
         iter::once(Experiment::SameInChunks)
@@ -269,6 +296,22 @@ impl Laws {
             }
             Experiment::SameRecords(records) => {
                 (records.assert_same)(body, &split(records.framing, body, size));
+            }
+            Experiment::SameInBlocks(Records { framing, .. }) => {
+                // Records have to be shorter than the limit on values to be taken as a block.
+                let total = Limits::NONE.with_max_values(4 * size as u64);
+                let each = SMALL.with_max_values(size as u64 + 10).with_max_bytes(24);
+                let [in_blocks, singly] = [usize::MAX, 1].map(|size| {
+                    let chunks = || body.as_bytes().chunks(size);
+                    let mut counter = RecordCounter::new(*framing, each).with_total(total);
+                    let counted = chunks().try_for_each(|it| counter.feed(it));
+                    let counted = counted.map(|()| (counter.tally(), counter.records()));
+                    let (mut gate, mut passed) =
+                        (Gate::new(*framing, each).with_total(total), vec![]);
+                    let gated = chunks().try_for_each(|it| gate.feed(it, &mut passed));
+                    (counted, passed, gated.map_err(|it| it.record()))
+                });
+                assert_eq!(in_blocks, singly, "{body:?}");
             }
             Experiment::Gate(records, reading) => {
                 for document in reading(&gate(records.framing, body, size)) {
@@ -361,6 +404,14 @@ fn by_multer(body: &str, line_ends: &[char]) -> Vec<String> {
         documents.extend(cut(&text, if has_lines { line_ends } else { &[] }));
     }
     documents
+}
+
+fn field_values(body: &str) -> Vec<String> {
+    let fields = form_urlencoded::parse(body.as_bytes());
+    // As bytes, where a replacement character would be three.
+    fields
+        .map(|(_, value)| value.replace('\u{fffd}', "?"))
+        .collect()
 }
 
 fn cut(text: &str, separators: &[char]) -> Vec<String> {

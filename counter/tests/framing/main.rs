@@ -5,6 +5,7 @@ mod gate;
 mod laws;
 mod random;
 mod records;
+mod requests;
 
 use jsontally::Limits;
 

@@ -39,6 +39,11 @@ fn multipart_agrees_with_multer() {
     holds(&laws::MULTIPART);
 }
 
+#[test]
+fn forms_agree_with_form_urlencoded() {
+    holds(&laws::FORM);
+}
+
 /// A client may ignore the case of a field's name, but `True` in its data is still no value.
 #[test]
 fn the_data_of_an_event_keeps_its_case() {
