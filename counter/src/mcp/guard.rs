@@ -43,6 +43,9 @@ impl Guard {
     }
 
     /// Holds each whole message, arguments included, to `message`.
+    ///
+    /// Over HTTP, rmcp has a limit of its own, 4 MiB by default. To allow more, also call
+    /// `StreamableHttpServerConfig::with_max_request_body_bytes`.
     pub const fn with_message_limits(self, message: Limits) -> Self {
         Self { message, ..self }
     }
@@ -77,6 +80,16 @@ pub(super) struct Reply {
     /// On stdio. A notification gets no answer. Nor does what is no JSON and has no id, as a peer
     /// that echoes the answer would then never stop.
     pub(super) is_due: bool,
+}
+
+impl Reply {
+    /// Takes out what rmcp keeps from a peer whose version of MCP has the `initialize` handshake.
+    pub(super) fn shape_for_legacy_peer(&mut self) {
+        if let ServerJsonRpcMessage::Response(response) = &mut self.message {
+            response.result.strip_result_type_for_legacy_peer();
+            response.result.strip_non_object_output_for_legacy_peer();
+        }
+    }
 }
 
 impl Incoming {

@@ -4,7 +4,7 @@ use std::vec::Vec;
 use std::{fmt, io, mem};
 
 use rmcp::RoleServer;
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, GetMeta, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot, watch};
@@ -24,6 +24,8 @@ pub struct GuardedTransport<R> {
     /// rmcp may drop `receive` at any wait, so its state is kept here.
     incoming: Incoming,
     own_reply: Option<Written>,
+    /// By the latest request that told. A legacy peer tells in its first, so the start is `false`.
+    is_legacy_peer: bool,
     /// Until it is closed.
     lines: Option<mpsc::UnboundedSender<Line>>,
     backlog: watch::Sender<usize>,
@@ -50,6 +52,7 @@ impl Guard {
             input: BufReader::new(input),
             incoming: self.begin(),
             own_reply: None,
+            is_legacy_peer: false,
             lines: Some(lines),
             backlog,
         }
@@ -73,6 +76,17 @@ async fn write_lines(
 }
 
 impl<R> GuardedTransport<R> {
+    fn note_version(&mut self, message: &ClientJsonRpcMessage) {
+        let ClientJsonRpcMessage::Request(request) = message else {
+            return;
+        };
+        if matches!(request.request, ClientRequest::InitializeRequest(_)) {
+            self.is_legacy_peer = true;
+        } else if let Some(version) = request.request.get_meta().protocol_version() {
+            self.is_legacy_peer = version.has_initialize();
+        }
+    }
+
     fn enqueue(&self, message: &ServerJsonRpcMessage) -> io::Result<Written> {
         let lines = self.lines.as_ref().ok_or(io::ErrorKind::NotConnected)?;
         let mut line = serde_json::to_vec(message)?;
@@ -117,8 +131,14 @@ impl<R: AsyncRead + Send + Unpin> Transport<RoleServer> for GuardedTransport<R> 
             self.input.consume(length);
             if ends_line {
                 match mem::replace(&mut self.incoming, self.guard.begin()).finish() {
-                    Ok((message, _)) => return Some(message),
-                    Err(reply) if reply.is_due => {
+                    Ok((message, _)) => {
+                        self.note_version(&message);
+                        return Some(message);
+                    }
+                    Err(mut reply) if reply.is_due => {
+                        if self.is_legacy_peer {
+                            reply.shape_for_legacy_peer();
+                        }
                         self.own_reply = Some(self.enqueue(&reply.message).ok()?)
                     }
                     Err(_) => {}

@@ -6,6 +6,7 @@ mod binary;
 mod doors;
 mod gates;
 mod memory;
+mod protocol;
 mod resume;
 mod structure;
 mod support;
