@@ -36,13 +36,23 @@ processes. The documents come from serde-rs/json-benchmark.
 | --- | --- | ---: | ---: | ---: |
 {times}
 
-- `json.loads` is guarded in the lenient dialect, and the others in the strict one. Python runs the
-  best back end of the machine, and Node runs wasm with SIMD.
+- Every decoder is guarded in the strict dialect. Python runs the best back end of the machine, and
+  Node runs wasm with SIMD.
 - The scanner reads UTF-8, so a string that is not all ASCII has to be encoded first. Of these
   documents only canada.json is all ASCII. Pass the bytes if you have them.
 - For bytes, the decoder's time includes turning them into text. orjson keeps the UTF-8 of a `str`
   from its first run, so its time leaves out the encoding that the count's includes.
 - Python's garbage collector is off and its results are freed untimed, which favours the decoders.
+
+## Small requests
+
+The CPU time of one request with a body of {body_bytes:,} bytes, in microseconds. It includes making or
+fetching the message, and in the last row all of the server's work. Each figure is the median of
+rounds that take turns, after a warm-up.
+
+| message | `.json()` | `readJson` | added |
+| --- | ---: | ---: | ---: |
+{requests}
 
 ## Memory
 
@@ -76,6 +86,11 @@ def time_rows(folder: Path) -> Iterator[str]:
         yield f"| `{decoder}` | `{kind}` | {' | '.join(cells)} |"
 
 
+def request_rows(rows: dict[str, list[float]]) -> Iterator[str]:
+    for row, (plain, guarded) in rows.items():
+        yield f"| {row} | {plain:.0f} | {guarded:.0f} | {guarded / plain - 1:+.0%} |"
+
+
 def peak_rows() -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
         body = Path(folder, "body.json")
@@ -88,6 +103,7 @@ def peak_rows() -> Iterator[str]:
 
 if __name__ == "__main__":
     documents, report = map(Path, sys.argv[1:])
+    requests = json.loads(output("node", HERE / "requests.js"))
     text = TEMPLATE.format(
         cpu=re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0],
         cores=os.cpu_count(),
@@ -98,6 +114,8 @@ if __name__ == "__main__":
         node=output("node", "--version").lstrip("v"),
         documents=" | ".join(DOCUMENTS),
         times="\n".join(time_rows(documents)),
+        body_bytes=requests["bytes"],
+        requests="\n".join(request_rows(requests["rows"])),
         peaks="\n".join(peak_rows()),
     )
     report.write_text(text)

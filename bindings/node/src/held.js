@@ -12,16 +12,17 @@ export class Held {
     const end = start + chunk.length;
     if (end > this.#buffer.length) {
       const larger = new Uint8Array(Math.max(end, 2 * this.#buffer.length));
-      larger.set(this.bytes);
+      if (start > 0) larger.set(this.bytes);
       this.#buffer = larger;
     }
     this.#buffer.set(chunk, start);
     this.#length = end;
-    return this.#buffer.subarray(start, end);
+    return start === 0 ? this.bytes : this.#buffer.subarray(start, end);
   }
 
   /** @returns {Uint8Array} */
   get bytes() {
-    return this.#buffer.subarray(0, this.#length);
+    const isFull = this.#length === this.#buffer.length;
+    return isFull ? this.#buffer : this.#buffer.subarray(0, this.#length);
   }
 }

@@ -1,4 +1,5 @@
 import { Held } from "./held.js";
+import { readIncoming, untouchedIncoming } from "./hono.js";
 import { DEFAULTS, NO_DEFAULTS, readLimits } from "./limits.js";
 import { answer, counterState, feed, isBytes, kindOf, scanner } from "./wasm.js";
 
@@ -55,20 +56,32 @@ export async function readJson(message, options = {}) {
     throw new TypeError(`readJson takes a Request or a Response, not ${kindOf(message)}`);
   }
   if (message.bodyUsed) throw new TypeError("the body has already been read");
+  const held = new Held();
+  /** @param {unknown} chunk */
+  const take = (chunk) => {
+    if (!isBytes(chunk)) throw new TypeError("a chunk of the body is not a Uint8Array");
+    for (const step of steps(chunk)) resume(state, held.add(step));
+  };
+  const incoming = untouchedIncoming(message);
+  if (incoming) Object.defineProperty(message, "bodyUsed", { value: true });
+  await (incoming ? readIncoming(incoming, take) : readBody(message, take));
+  return JSON.parse(decoder.decode(held.bytes), options.reviver);
+}
+
+/**
+ * @param {Request | Response} message
+ * @param {(chunk: unknown) => void} take Throws to cancel the body.
+ */
+async function readBody(message, take) {
   // Firefox's `Request` has no `body`, and a message without content has `null`.
   const reader = (message.body ?? (await message.blob()).stream()).getReader();
-  const held = new Held();
   try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      if (!isBytes(next.value)) throw new TypeError("a chunk of the body is not a Uint8Array");
-      for (const step of steps(next.value)) resume(state, held.add(step));
-    }
+    for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
   } catch (error) {
     // Not awaited: the cancelling of a clone settles only with that of the original.
     reader.cancel(error).catch(() => {});
     throw error;
   }
-  return JSON.parse(decoder.decode(held.bytes), options.reviver);
 }
 
 /** Counts one body that arrives in chunks, within the default limits unless others are given. */

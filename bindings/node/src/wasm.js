@@ -24,6 +24,7 @@ const PIECE_UNITS = scanner.piece_units();
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 let view = new Uint8Array(0);
+let counterView = view;
 
 /** Growing the memory empties every view of it. */
 function window() {
@@ -46,7 +47,10 @@ function encode(piece) {
 
 /** @returns {Uint8Array} The bytes of the one counter. */
 export function counterState() {
-  return new Uint8Array(memory.buffer, scanner.counter_address(), scanner.counter_bytes());
+  if (counterView.length === 0) {
+    counterView = new Uint8Array(memory.buffer, scanner.counter_address(), scanner.counter_bytes());
+  }
+  return counterView;
 }
 
 /** @param {number} length What a function that left JSON in the window returned. */
