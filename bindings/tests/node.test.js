@@ -2,14 +2,16 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { request as httpRequest } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { runInNewContext } from "node:vm";
 import { gzipSync } from "node:zlib";
+import { serve } from "@hono/node-server";
 import express from "express";
-import { Counter, count, parse } from "jsontally";
+import { Counter, Refusal, count, parse, readJson } from "jsontally";
 import { guard } from "jsontally/express";
 import serverless from "serverless-http";
 import { tests } from "./portable.js";
@@ -123,7 +125,8 @@ test("a guard after the parser fails the request, and says why", async () => {
 });
 
 test("the README's way to accept a compressed body counts it after gzip", async () => {
-  const [reader] = /express\.raw\(.*?\)/.exec(readFileSync(path("../node/README.md"), "utf8"));
+  const readme = readFileSync(path("../node/README.md"), "utf8");
+  const [reader] = /(?<=`)express\.raw\(.*?\)/.exec(readme);
   const decode = (request, response) => response.json(parse(request.body, { maxValues: 2 }));
   const app = express().set("env", "test").use(runInNewContext(reader, { express }), decode);
   const headers = { "content-type": "application/json", "content-encoding": "gzip" };
@@ -141,3 +144,70 @@ test("the guard reads a request that is `complete` before its body is in the str
   assert.equal((await invoke("")).body, "{}");
   assert.equal((await invoke("[0,0]")).statusCode, 413);
 });
+
+/** Starts a POST to Hono's Node server, and gives the `Request` that its handler gets. */
+async function inHono(context, headers = {}) {
+  const fetch = (request) => new Promise((answer) => hono.emit("fetch", request, answer));
+  const hono = serve({ fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  await once(hono, "listening");
+  context.after(() => hono.close().closeAllConnections());
+  const url = `http://127.0.0.1:${hono.address().port}`;
+  const client = httpRequest(url, { method: "POST", headers }).on("error", () => {});
+  client.flushHeaders();
+  const [request, answer] = await once(hono, "fetch");
+  return { client, request, answer };
+}
+
+const PATIENCE = { timeout: 20_000 };
+
+test("in Hono, readJson builds no web stream, and uses the body up", PATIENCE, async (context) => {
+  const { client, request } = await inHono(context);
+  const getReader = context.mock.method(ReadableStream.prototype, "getReader");
+  client.write("[1,", () => client.end("2]"));
+  assert.deepEqual(await readJson(request), [1, 2]);
+  assert.equal(getReader.mock.callCount(), 0);
+  assert.equal(request.bodyUsed, true);
+  await assert.rejects(readJson(request), TypeError);
+  await assert.rejects(request.json(), TypeError);
+});
+
+test("in Hono, readJson reads a request that has been cloned", PATIENCE, async (context) => {
+  const { client, request } = await inHono(context);
+  const clone = request.clone();
+  client.end("[1,2]");
+  assert.deepEqual([await clone.json(), await readJson(request)], Array(2).fill([1, 2]));
+});
+
+for (const [name, headers] of Object.entries({ chunked: {}, sized: { "content-length": 99 } })) {
+  test(`in Hono, a ${name} body is refused before its end`, PATIENCE, async (context) => {
+    const { client, request, answer } = await inHono(context, headers);
+    client.write("[0,0,");
+    await assert.rejects(readJson(request, { maxValues: 2 }), Refusal);
+    answer(new Response(null, { status: 413 }));
+    assert.equal((await once(client, "response"))[0].statusCode, 413);
+  });
+
+  test(`in Hono, a ${name} body that breaks off is not decoded`, PATIENCE, async (context) => {
+    const { client, request } = await inHono(context, headers);
+    client.write("12", () => client.destroy());
+    await assert.rejects(readJson(request), /aborted|broke off/);
+  });
+}
+
+for (const name of ["express", "express4"]) {
+  test(`in ${name}, an exempt request that can reach express.json warns once`, async (context) => {
+    const { default: express } = await import(name);
+    const warn = context.mock.method(process, "emitWarning", () => {});
+    const exempting = () => express().use(guard({ maxValues: 1, exempt: () => true }));
+    const upload = async (app) => {
+      const event = { httpMethod: "POST", path: "/upload", headers: {}, body: "[0]" };
+      const handler = serverless(app.post("/upload", (_, response) => response.end("stored")));
+      for (let i = 0; i < 2; i++) assert.equal((await handler(event, {})).body, "stored");
+    };
+    await upload(exempting().use("/api", express.json()).post("/json", express.json()));
+    assert.equal(warn.mock.callCount(), 0);
+    await upload(exempting().use(express.json()));
+    assert.equal(warn.mock.callCount(), 1);
+    assert.match(warn.mock.calls[0].arguments[0], /can reach express.json/);
+  });
+}

@@ -13,11 +13,15 @@ import { pass, scanner } from "./wasm.js";
  */
 const putBack = new WeakMap();
 
+const EXEMPT_WARNING =
+  "a request that jsontally's guard exempts can reach express.json, which decodes it uncounted; " +
+  "remove `exempt`, and put that route before the guard";
+
 /**
  * Holds each request's body to the limits. Use it before any body parser.
  *
- * It counts every body, since a client chooses the content type. For the same reason `exempt`
- * should decide by method and path, never by a header.
+ * To exempt a route, put it before the guard. A request that `exempt` lets through goes on
+ * uncounted to every later parser, so decide by method and path, never by a header.
  * @template {IncomingMessage} [R=IncomingMessage]
  * @param {import("./limits.js").Limits & { exempt?: (request: R) => boolean }} [options]
  * @returns {(request: R, response: ServerResponse, next: (error?: unknown) => void) => void}
@@ -25,10 +29,15 @@ const putBack = new WeakMap();
 export function guard(options = {}) {
   const limits = readLimits(options, "exempt");
   const { exempt = () => false } = options;
+  let hasExempted = false;
 
   return (request, response, next) => {
     // An async function's promise is truthy, and must not exempt everything.
-    if (exempt(request) === true) return next();
+    if (exempt(request) === true) {
+      if (!hasExempted && parsesAllJson(request)) process.emitWarning(EXEMPT_WARNING);
+      hasExempted = true;
+      return next();
+    }
     const wasRead = request.readableDidRead && putBack.get(request) !== request.readableLength;
     if (wasRead || request.readableFlowing || request.readableEncoding) {
       return next(new Error("jsontally's guard must come before anything that reads the body"));
@@ -44,6 +53,17 @@ export function guard(options = {}) {
       })
       .catch(next);
   };
+}
+
+/**
+ * Whether the application has `express.json` for all paths. No public property says this.
+ * @param {any} request
+ */
+function parsesAllJson({ app }) {
+  // Express 4 has `_router` and `fast_slash`, and throws at `router`.
+  /** @type {any[]} */
+  const layers = (app?._router ?? app?.router)?.stack ?? [];
+  return layers.some((it) => it.name === "jsonParser" && (it.slash ?? it.regexp?.fast_slash));
 }
 
 /**
