@@ -8,15 +8,14 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import jsontally
 import orjson
 
 ROUNDS = 20
-DECODERS: list[tuple[str, Callable[[bytes | str], object], Literal["lenient", "strict"]]] = [
-    ("json.loads", json.loads, "lenient"),
-    ("orjson.loads", orjson.loads, "strict"),
+DECODERS: list[tuple[str, Callable[[bytes | str], object]]] = [
+    ("json.loads", json.loads),
+    ("orjson.loads", orjson.loads),
 ]
 
 
@@ -37,9 +36,9 @@ def times(body: bytes) -> dict[str, list[float]]:
     inputs: list[bytes | str] = [body, body.decode()]
     return {
         f"{name} {type(data).__name__}": least_times(
-            partial(decoder, data), partial(jsontally.count, data, dialect=dialect)
+            partial(decoder, data), partial(jsontally.count, data)
         )
-        for name, decoder, dialect in DECODERS
+        for name, decoder in DECODERS
         for data in inputs
     }
 

@@ -46,9 +46,9 @@ processes. The documents come from serde-rs/json-benchmark.
 
 ## Small requests
 
-The CPU time of one request with a body of {body_bytes:,} bytes, in microseconds. It includes making or
-fetching the message, and in the last row all of the server's work. Each figure is the median of
-rounds that take turns, after a warm-up.
+The CPU time of one request with a body of {body_bytes:,} bytes, in microseconds. It includes
+making or fetching the message, and in the last row all of the server's work. Each figure is the
+median of rounds that take turns, after a warm-up.
 
 | message | `.json()` | `readJson` | added |
 | --- | ---: | ---: | ---: |

@@ -1,7 +1,9 @@
 import array
+import ast
 import asyncio
 import ctypes
 import json
+import math
 import mmap
 import pickle
 import sys
@@ -118,6 +120,8 @@ def test_a_bad_limit_is_named(options, error):
 def test_an_option_that_cannot_be_called_is_named(value):
     with pytest.raises(TypeError, match="exempt must be callable"):
         TallyMiddleware(None, exempt=value)
+    with pytest.raises(TypeError, match="exempt_app must be callable"):
+        TallyMiddleware(None, exempt=bool, exempt_app=value)
     with pytest.raises(TypeError, match="decoder must be callable"):
         jsontally.loads(BODY, decoder=value)
 
@@ -128,10 +132,10 @@ def test_other_input_is_named():
 
 
 def test_a_refusal_is_a_value_error_that_survives_pickling():
-    error = pickle.loads(pickle.dumps(refusal("[NaN,0]", max_values=3)))
+    error = pickle.loads(pickle.dumps(refusal("[nil,0]", max_values=3, dialect="lenient")))
     assert isinstance(error, ValueError)
-    assert (error.limit, error.offset, error.hazard) == ("values", 3, Hazard("not-json", 1))
-    assert str(error).startswith("the JSON passes the limit of 3 values (every byte counts")
+    assert (error.limit, error.offset, error.hazard) == ("values", 3, Hazard("not-json", 2))
+    assert str(error).startswith("the input is not JSON")
 
 
 def test_a_counter_stays_refused():
@@ -205,23 +209,31 @@ def test_a_str_is_counted_as_its_utf8(character, repeats):
     assert refusal(text, max_values=2).offset == size - 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32-be"])
+@pytest.mark.parametrize("encoding", ["8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be"])
 def test_no_encoding_that_json_loads_detects_hides_values(encoding):
     # In UTF-16 and UTF-32, U+2200 has the byte of a quote.
-    body = ('["\u2200",' + "0," * 50 + "[[0]]]").encode(encoding)
+    body = ('["\u2200",' + "0," * 50 + "[[0]]]").encode(f"utf-{encoding}")
     assert jsontally.loads(body) == ["\u2200", *[0] * 50, [[0]]]
     assert refusal(body, max_values=54).limit == "values"
     assert refusal(body, max_depth=2).limit == "depth"
 
 
-def test_the_default_dialect_bounds_what_json_loads_reads_beyond_json():
-    assert refusal("[NaN,NaN,NaN]", max_values=3).hazard.kind == "not-json"
+@pytest.mark.parametrize("options", [{}, {"decoder": json.loads}, {"dialect": "strict"}])
+@pytest.mark.parametrize("number", [math.nan, math.inf, -math.inf])
+def test_what_json_dumps_writes_passes_and_is_counted_exactly(options, number):
+    text = json.dumps([{"x": number}] + [{"x": 1.5}] * 128 + [number] * 1000)
+    values = 1 + 2 * 129 + 1000
+    assert jsontally.count(text) == Counter().feed(text) == values
+    assert json.dumps(jsontally.loads(text, max_values=values, max_depth=2, **options)) == text
+    error = refusal(text, max_values=values - 1, **options)
+    assert (error.limit, error.hazard) == ("values", None)
 
 
-@pytest.mark.parametrize("decoder", [None, json.loads])
-def test_json_loads_is_not_called_in_the_strict_dialect(decoder):
-    with pytest.raises(ValueError, match="needs the lenient dialect"):
-        jsontally.loads("[NaN,NaN,NaN]", decoder=decoder, dialect="strict", max_values=3)
+def test_another_decoder_is_counted_for_in_the_lenient_dialect():
+    text = "[" + "()," * 100 + "]"
+    assert refusal(text, decoder=ast.literal_eval, max_values=100).hazard == ("not-json", 1)
+    passed = jsontally.loads(text, decoder=ast.literal_eval, max_values=100, dialect="strict")
+    assert len(passed) == 100
 
 
 def test_the_depth_limit_comes_before_the_decoders_own_and_hides_none_of_its_errors():
@@ -280,7 +292,9 @@ def test_an_async_exempt_exempts_nothing():
         sent.append(message)
 
     answer = exempt()
-    guard = TallyMiddleware(pytest.fail, exempt=lambda _: answer, max_values=1)
+    guard = TallyMiddleware(
+        pytest.fail, exempt=lambda _: answer, exempt_app=pytest.fail, max_values=1
+    )
     asyncio.run(guard({"type": "http", "headers": iter([])}, receive, send))
     answer.close()
     assert sent[0]["status"] == 413

@@ -11,7 +11,7 @@ SUBJECTS = TESTS / "subjects"
 
 @pytest.mark.parametrize(
     ("language", "dialect", "oracle"),
-    [("python", "lenient", "python"), ("node", "strict", "node"), ("c", "strict", "serde_json")],
+    [("python", "strict", "python"), ("node", "strict", "node"), ("c", "strict", "serde_json")],
 )
 def test_check_passes(compile_c, tmp_path, language, dialect, oracle):
     scripts = {

@@ -15,7 +15,10 @@ def count(data: str | Buffer, **limits: Unpack[Limits]) -> int:
 
 @overload
 def loads(data: str | Buffer, *, decoder: None = None, **limits: Unpack[Limits]) -> Any:  # noqa: ANN401
-    """Decodes `data` with `decoder`, or else `json.loads`, unless it passes a limit."""
+    """Decodes `data` with `decoder`, or else `json.loads`, unless it passes a limit.
+
+    The default dialect is strict for `json.loads`, and lenient for any other decoder.
+    """
 
 @overload
 def loads(data: str, *, decoder: Callable[[str], _T], **limits: Unpack[Limits]) -> _T: ...
@@ -38,4 +41,4 @@ class Counter:
 @final
 class RequestMeter:
     def __new__(cls, headers: Sequence[tuple[str, bytes]], **limits: Unpack[Limits]) -> Self: ...
-    def feed(self, chunk: Buffer) -> tuple[int, list[list[str]], str] | None: ...
+    def feed(self, chunk: str | Buffer) -> tuple[int, list[list[str]], str] | None: ...

@@ -5,7 +5,7 @@ mod input;
 mod limits;
 
 use jsontally::{Dialect, Limits};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::sync::PyOnceLock;
@@ -21,6 +21,8 @@ fn count(data: &Bound<'_, PyAny>, limits: Option<&Bound<'_, PyDict>>) -> PyResul
 }
 
 /// Decodes `data` with `decoder`, or else `json.loads`, unless it passes a limit.
+///
+/// The default dialect is strict for `json.loads`, and lenient for any other decoder.
 #[pyfunction]
 #[pyo3(signature = (data, *, decoder = None, **limits))]
 fn loads<'py>(
@@ -35,13 +37,13 @@ fn loads<'py>(
         let message = format!("decoder must be callable, not {decoder:?}");
         return Err(PyTypeError::new_err(message));
     }
-    let limits = limits::read(Limits::DEFAULT, limits)?;
-    if decoder.is(json_loads) && limits.dialect() != Dialect::Lenient {
-        return Err(PyValueError::new_err(
-            "json.loads needs the lenient dialect, since it reads NaN, which the strict one does \
-             not count; leave out dialect, or give a decoder that reads only JSON",
-        ));
-    }
+    // Nothing says how much more than JSON another decoder reads.
+    let dialect = if decoder.is(json_loads) {
+        Dialect::Strict
+    } else {
+        Dialect::Lenient
+    };
+    let limits = limits::read(Limits::DEFAULT.with_dialect(dialect), limits)?;
     Counter::within(limits).feed(&data)?;
     // The decoder must read what was counted. The first count spares a refused buffer this copy.
     if Input::may_change(&data) {

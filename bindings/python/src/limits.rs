@@ -5,10 +5,9 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
 
-/// `base` with the limits that `keywords` give. `json.loads` reads more than JSON, so the dialect
-/// is lenient unless they give another.
+/// `base` with the limits that `keywords` give.
 pub(crate) fn read(base: Limits, keywords: Option<&Bound<'_, PyDict>>) -> PyResult<Limits> {
-    let mut limits = base.with_dialect(Dialect::Lenient);
+    let mut limits = base;
     for (name, value) in keywords.into_iter().flatten() {
         let name = name.cast::<PyString>()?.to_str()?;
         let max = || max(name, &value);
