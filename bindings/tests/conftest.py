@@ -1,7 +1,9 @@
 """These tests use the installed packages. `.ci/bindings` installs them, and sets PATH."""
 
+import contextlib
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -16,6 +18,23 @@ def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+@contextlib.contextmanager
+def serving(*command):
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            yield int(server.stdout.readline())
+        finally:
+            server.kill()
+
+
+def examples(folder, language):
+    """The code in a binding's README."""
+    readme = (BINDINGS / folder / "README.md").read_text()
+    found = re.findall(rf"^```{language}\n(.*?)^```", readme, re.DOTALL | re.MULTILINE)
+    assert found
+    return found
 
 
 @pytest.fixture(scope="session")

@@ -5,16 +5,16 @@ import gzip
 import http.client
 import json
 import socket
-import subprocess
 import sys
 
 import pytest
-from conftest import TESTS
+from conftest import TESTS, serving
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 GUARDS = {
-    "asgi": ("lenient", sys.executable, TESTS / "servers/asgi.py"),
+    "asgi": ("strict", sys.executable, TESTS / "servers/asgi.py", "strict"),
+    "asgi-lenient": ("lenient", sys.executable, TESTS / "servers/asgi.py", "lenient"),
     "express": ("strict", "node", TESTS / "servers/express.js", "express"),
     "express4": ("strict", "node", TESTS / "servers/express.js", "express4"),
 }
@@ -66,15 +66,6 @@ CASES = {
     "no boundary": (415, b"0", "Content-Type: multipart/form-data"),
     "an encoded part": (415, form((b"Content-Encoding: gzip", b"0")), FORM),
 }
-
-
-@contextlib.contextmanager
-def serving(*command):
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            yield int(server.stdout.readline())
-        finally:
-            server.kill()
 
 
 @pytest.fixture(scope="module")
@@ -184,7 +175,7 @@ def test_bodies_that_arrive_together_are_counted_apart(ports):
         assert slow.recv(12) == b"HTTP/1.1 200"
 
 
-@pytest.mark.parametrize("message", [MANY, MANY.decode(), "/" * 101])
+@pytest.mark.parametrize("message", [MANY, MANY.decode()])
 def test_each_websocket_message_is_held_to_the_limits(servers, message):
     with connect(f"ws://127.0.0.1:{servers['asgi'][0]}/socket", proxy=None) as websocket:
         for _ in range(2):

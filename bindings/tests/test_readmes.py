@@ -4,15 +4,12 @@ import re
 import sys
 
 import pytest
-from conftest import BINDINGS, run
+from conftest import BINDINGS, examples, run
 
 
 @pytest.mark.parametrize(("folder", "language"), [("python", "python"), ("node", "js"), ("c", "c")])
 def test_the_examples_print_what_they_say(compile_c, tmp_path, folder, language):
-    readme = (BINDINGS / folder / "README.md").read_text()
-    examples = re.findall(rf"^```{language}\n(.*?)^```", readme, re.DOTALL | re.MULTILINE)
-    assert examples
-    for example in examples:
+    for example in examples(folder, language):
         if language == "python":
             printed = run(sys.executable, "-c", example, cwd=tmp_path)
         elif language == "js":

@@ -1,6 +1,7 @@
-"""FastAPI under uvicorn, as test_guards.py expects a server. It prints its port."""
+"""FastAPI under uvicorn, as test_guards.py expects a server. Takes a dialect, prints its port."""
 
 import socket
+import sys
 from typing import Annotated, Any
 
 import uvicorn
@@ -11,6 +12,7 @@ app = FastAPI()
 app.add_middleware(
     TallyMiddleware,
     exempt=lambda scope: scope["path"] == "/upload",
+    dialect=sys.argv[1],
     max_values=100,
     max_depth=8,
     max_bytes=300_000,
