@@ -18,7 +18,7 @@ SOCKET_IO = """
 import socketio
 from jsontally.asgi import TallyMiddleware
 
-server = socketio.AsyncServer(async_mode="asgi", namespaces="*")
+server = socketio.AsyncServer(async_mode="asgi", namespaces="*", transports=["websocket"])
 for namespace in ("/", '/a"b'):
     async def rows(sid, rows, *_, namespace=namespace):
         await server.emit("rows", len(rows), to=sid, namespace=namespace)
