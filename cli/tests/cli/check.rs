@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, Run};
 
 fn names(list: &Value) -> Vec<&str> {
     let items = list.as_array().unwrap().iter();

@@ -106,7 +106,7 @@ fn a_subject_is_held_to_the_oracles_of_its_dialect() {
     check(&["quoted"]).exits(0);
     check(&["quoted", "--dialect=lenient"])
         .exits(1)
-        .prints("json5/visitor built 2");
+        .prints("json5/value built 2");
     check(&["nan"]).exits(1).prints("jiter/inf-nan built 2");
 }
 
