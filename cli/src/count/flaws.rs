@@ -38,11 +38,19 @@ pub fn can_tell(mut validator: Counter) -> bool {
     validator.feed(MORE_DOCUMENTS).is_ok()
 }
 
-/// Why the file that `validator` has read is not whole JSON.
-pub fn not_whole_json(mut validator: Counter) -> Option<String> {
+/// Whether `validator` has read one or more whole documents, and nothing else.
+pub fn is_whole(mut validator: Counter) -> bool {
+    validator.tally().values > 0
+        && validator.feed(MORE_DOCUMENTS).is_ok()
+        && validator.tally().hazard.is_none()
+}
+
+/// Why the file that `validator` has read, all but `spared` valid bytes, is not whole JSON.
+pub fn not_whole_json(mut validator: Counter, spared: u64) -> Option<String> {
     let not_json = |tally: Tally| tally.hazard.filter(|it| it.kind == HazardKind::NotJson);
     let tally = validator.tally();
     if let Some(Hazard { offset, .. }) = not_json(tally) {
+        let offset = offset + spared;
         return Some(format!(
             "this is not JSON in UTF-8 at offset {offset}; a decoder that accepts it may build more, \
              so count with --dialect lenient"

@@ -2,6 +2,7 @@
 
 use jsontally::framing::{self, RecordCounter};
 use jsontally::{Backend, Counter, Dialect, Framing, Hazard, Limits, Tally};
+use memchr::memchr;
 
 use super::flaws::{self, VALIDATING};
 use crate::compression::MAGIC_BYTES;
@@ -18,6 +19,8 @@ pub struct Scan {
     counter: Counting,
     /// An event stream is no JSON, so it has none. Nor has a scan whose counter validates.
     validator: Option<Counter>,
+    /// The bytes that the validator was spared, all before its hazard.
+    spared: u64,
     start: Vec<u8>,
 }
 
@@ -47,6 +50,7 @@ impl Scan {
         Some(Self {
             counter,
             validator: (framing != Some(Framing::Sse)).then(|| Counter::new(VALIDATING)),
+            spared: 0,
             start: Vec::new(),
         })
     }
@@ -58,6 +62,7 @@ impl Scan {
         Some(Self {
             counter: Counting::Whole(Counter::with_backend(limits, method.backend)?),
             validator: None,
+            spared: 0,
             start: Vec::new(),
         })
     }
@@ -85,6 +90,28 @@ impl Scan {
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), framing::Error> {
         self.start
             .extend(chunk.iter().take(MAGIC_BYTES - self.start.len()));
+        let (Some(_), Counting::Records(_)) = (&self.validator, &self.counter) else {
+            return self.validate_and_count(chunk);
+        };
+        let (first_line, rest) = chunk.split_at(memchr(b'\n', chunk).map_or(0, |at| at + 1));
+        self.validate_and_count(first_line)?;
+        let valid = self.count_valid_lines(rest);
+        self.validate_and_count(&rest[valid..])
+    }
+
+    /// Spares the validator the lines that their count shows to be valid, and returns their length.
+    fn count_valid_lines(&mut self, text: &[u8]) -> usize {
+        match (&self.validator, &mut self.counter) {
+            (Some(validator), Counting::Records(counter)) if flaws::is_whole(validator.clone()) => {
+                let length = counter.feed_valid(text);
+                self.spared += length as u64;
+                length
+            }
+            _ => 0,
+        }
+    }
+
+    fn validate_and_count(&mut self, chunk: &[u8]) -> Result<(), framing::Error> {
         if let Some(validator) = &mut self.validator
             && validator.tally().hazard.is_none()
         {
@@ -117,15 +144,16 @@ impl Scan {
     /// The validator's hazard, if it is among the counted bytes. How far the validator has read
     /// beyond a refusal depends on how the bytes came.
     pub fn validators_hazard(&self) -> Option<Hazard> {
-        let hazard = self.validator.as_ref()?.tally().hazard;
-        hazard.filter(|it| it.offset < self.tally().bytes)
+        let mut hazard = self.validator.as_ref()?.tally().hazard?;
+        hazard.offset += self.spared;
+        (hazard.offset < self.tally().bytes).then_some(hazard)
     }
 
     /// Why the file, which has been read to its end, is not what it was counted as.
     pub fn flaw(&self) -> Option<String> {
         let events = match (&self.validator, &self.counter) {
             (Some(validator), _) | (None, Counting::Whole(validator)) => {
-                return flaws::not_whole_json(validator.clone());
+                return flaws::not_whole_json(validator.clone(), self.spared);
             }
             (None, Counting::Records(events)) => events,
         };

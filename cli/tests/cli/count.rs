@@ -279,6 +279,21 @@ fn a_compressed_pipe_is_not_read_to_its_end() {
 }
 
 #[test]
+fn a_flaw_after_many_whole_lines_is_found_at_its_offset() {
+    let folder = Folder::new();
+    let count = |end: &str, max_values| {
+        folder.write("a", "{\"a\":1}\n".repeat(40_000) + end);
+        folder.run(&["count", "--framing=lines", max_values, "a"])
+    };
+    assert_eq!(count("", "--max-values=99").prints("80000 a").stderr, "");
+    count("[x]\n{}\n", "--max-values=99").notes("not JSON in UTF-8 at offset 320001");
+    count("[\n{}\n{}\n{}\n", "--max-values=99").notes("at offset 320005");
+    count("[\n", "--max-values=99").notes("it is cut short");
+    let long = format!("[x{}]\n", ",0".repeat(99));
+    count(&long, "--max-values=99").notes("not-json at offset 320001");
+}
+
+#[test]
 fn each_nan_counts_toward_the_limit() {
     let folder = Folder::new();
     folder.write("nan", format!("[{}NaN]", "NaN,".repeat(200_000)));

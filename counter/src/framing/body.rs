@@ -4,7 +4,7 @@ use std::boxed::Box;
 use std::fmt;
 
 use super::document::Reach;
-use super::error::{Error, Place, Uncountable};
+use super::error::{Error, Uncountable};
 use super::media::{Layout, Media};
 use super::parts::Parts;
 use super::readings::{Readings, higher};
