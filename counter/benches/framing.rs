@@ -1,12 +1,18 @@
-//! What a server guard's count of a framed body costs, over that of plain JSON of the same size.
+//! What `TallyLayer` takes for a framed body, over its time for plain JSON of the same size.
 //!
-//! `cargo bench -p jsontally --bench framing`
+//! `cargo bench -p jsontally --features tower --bench framing`
 
-use std::hint::black_box;
+use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
+use bytes::Bytes;
+use futures_util::{FutureExt, stream};
+use http::{Request, Response};
+use http_body::Frame;
+use http_body_util::{Empty, StreamBody};
 use jsontally::Limits;
-use jsontally::framing::BodyMeter;
+use jsontally::server::TallyLayer;
+use tower::{Layer, ServiceExt, service_fn};
 
 const BYTES: usize = 1 << 20;
 const CHUNK_BYTES: usize = 64 << 10;
@@ -68,11 +74,13 @@ fn main() {
     ];
 
     println!("| body | times plain JSON |\n| --- | ---: |");
-    for (name, content_type, body) in &bodies {
+    let json = Bytes::from(json);
+    for (name, content_type, body) in bodies {
+        let body = Bytes::from(body);
         let mut least = [Duration::MAX; 2];
         for _ in 0..ROUNDS {
-            least[0] = least[0].min(time("application/json", json.as_bytes()));
-            least[1] = least[1].min(time(content_type, body));
+            least[0] = least[0].min(time("application/json", &json));
+            least[1] = least[1].min(time(content_type, &body));
         }
         let ratio = least[1].div_duration_f64(least[0]) * json.len() as f64 / body.len() as f64;
         println!("| {name} | {ratio:.1} |");
@@ -92,11 +100,19 @@ fn parts(headers: &str, content: &[u8]) -> Vec<u8> {
     [part.repeat((BYTES / part.len()).max(1)), end.into()].concat()
 }
 
-fn time(content_type: &str, body: &[u8]) -> Duration {
+/// The handler does nothing, and the chunks are ready.
+fn time(content_type: &str, body: &Bytes) -> Duration {
+    let frame = |chunk| Ok::<_, Infallible>(Frame::data(body.slice_ref(chunk)));
+    let frames = Vec::from_iter(body.chunks(CHUNK_BYTES).map(frame));
+    let request = Request::builder().header("content-type", content_type);
+    let request = request.body(StreamBody::new(stream::iter(frames))).unwrap();
+    let handler =
+        service_fn(|_| async { Ok::<_, Infallible>(Response::new(Empty::<Bytes>::new())) });
+    let service = TallyLayer::new(LIMITS).layer(handler);
+
     let start = Instant::now();
-    let mut meter = BodyMeter::for_request([("content-type", content_type.as_bytes())], LIMITS);
-    for chunk in black_box(body).chunks(CHUNK_BYTES) {
-        meter.feed(chunk).expect("the body is within the limits");
-    }
-    start.elapsed()
+    let Ok(response) = service.oneshot(request).now_or_never().unwrap();
+    let time = start.elapsed();
+    assert!(response.status().is_success());
+    time
 }

@@ -2,11 +2,12 @@
 //!
 //! It does if each is whole, valid JSON, since the scanner is then in its first state at each start.
 //! The lenient dialect shows that a block of lines is valid, and counts it as the strict one would.
+//! Each line is then whole if it begins and ends as a value does, since only between documents does
+//! a value follow another with no comma or colon.
 
-use std::iter;
 use std::vec::Vec;
 
-use memchr::{memchr, memchr2, memrchr};
+use memchr::memchr2;
 
 use super::kind::Framing;
 use crate::{Dialect, Limits};
@@ -40,118 +41,104 @@ impl Bulk {
         (limits, longest): (Limits, usize),
         is_plain: impl Fn(&[u8]) -> bool,
     ) -> Option<Block> {
-        let (bytes, lines) = match framing {
+        // The first byte of one more value shows that the last line is whole.
+        let (block, lines) = match framing {
             Framing::Lines => {
-                let bytes = length_of_lines(text.split_last()?.1, self.window, longest);
-                (bytes, &text[..=bytes])
+                let followed = |text| line(text).filter(|it| it.1.first().is_some_and(may_begin));
+                let block = measure(text, self.window, longest, followed, |_| ());
+                (block, text.get(..=block.bytes)?)
             }
-            Framing::Sse => (self.gather(text, longest), &self.lines[..]),
+            Framing::Sse => {
+                self.lines.clear();
+                let block = measure(text, self.window, longest, event, |data| {
+                    self.lines.extend_from_slice(data);
+                    self.lines.push(b'\n');
+                });
+                self.lines.push(b'0');
+                (block, &self.lines[..])
+            }
         };
-        let counted = (bytes > 0 && is_plain(&text[..bytes])).then(|| count(lines, limits));
-        self.lines.clear();
-        self.window = match counted? {
-            Some(_) => (2 * bytes).min(BLOCK_BYTES),
-            None => 0,
-        };
-        let (records, values) = counted??;
-        Some(Block {
-            bytes,
-            records,
-            values,
-        })
-    }
-
-    /// Returns the length of the events whose data it took.
-    fn gather(&mut self, text: &[u8], longest: usize) -> usize {
-        let mut length = 0;
-        while length <= self.window
-            && let Some((data, rest)) = plain_event(&text[length..])
-            && text.len() - rest.len() - length <= longest
-        {
-            self.lines.extend_from_slice(data);
-            self.lines.push(b'\n');
-            length = text.len() - rest.len();
+        self.window = 0;
+        if block.bytes == 0 || !is_plain(&text[..block.bytes]) {
+            return None;
         }
-        self.lines.push(b'0');
-        length
+        let tally = limits.with_dialect(Dialect::Lenient).check(lines).ok();
+        let values = tally.filter(|tally| tally.hazard.is_none())?.values - 1;
+        self.lines.clear();
+        self.window = (2 * block.bytes).min(BLOCK_BYTES);
+        Some(Block { values, ..block })
     }
 }
 
-/// The length of the lines that begin within `window`, up to one that is too long.
-fn length_of_lines(text: &[u8], window: usize, longest: usize) -> usize {
-    let last = text.get(window..).and_then(|rest| memchr(b'\n', rest));
-    let text = last.map_or(text, |at| &text[..=window + at]);
-    let mut length = 0;
-    while let Some(at) = memrchr(b'\n', &text[length..][..longest.min(text.len() - length)]) {
-        length += at + 1;
+/// Hands `keep` the data of each record that `split` finds within `window`, while it may be whole.
+#[inline]
+fn measure<'a>(
+    text: &'a [u8],
+    window: usize,
+    longest: usize,
+    split: impl Fn(&'a [u8]) -> Option<(&'a [u8], &'a [u8])>,
+    mut keep: impl FnMut(&[u8]),
+) -> Block {
+    let mut block = Block::default();
+    while block.bytes <= window
+        && let Some((data, rest)) = split(&text[block.bytes..])
+        && text.len() - rest.len() - block.bytes <= longest
+        && data.first().is_some_and(may_begin)
+        && data.last().is_some_and(may_end)
+    {
+        keep(data);
+        block.bytes = text.len() - rest.len();
+        block.records += 1;
     }
-    length
+    block
+}
+
+/// A line that ends in LF or CRLF and has no other CR, and what follows it.
+#[inline]
+fn line(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    // A call of memchr takes longer than all else that a tiny record needs. The lowest bit of this
+    // marks the first byte up to CR.
+    let start = u64::from_le_bytes(*text.first_chunk().unwrap_or(&[0; 8]));
+    let early = (start.wrapping_sub(ONES * 0x0E) & !start & (ONES * 0x80)).trailing_zeros() / 8;
+    let length = match text.get(early as usize) {
+        Some(b'\n' | b'\r') => early as usize,
+        _ => memchr2(b'\n', b'\r', text)?,
+    };
+    match text.split_at(length) {
+        (line, [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) => Some((line, rest)),
+        _ => None,
+    }
 }
 
 /// The data of an event that has one line of it and only known fields, and what follows the event.
 #[inline]
-fn plain_event(mut text: &[u8]) -> Option<(&[u8], &[u8])> {
+fn event(mut text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let others: [&[u8]; _] = [b"event:", b"id:", b":", b"retry:"];
     let mut data = None;
     loop {
         if let [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] = text {
             return Some((data?, rest));
         }
-        let (line, ending) = text.split_at(memchr2(b'\n', b'\r', text)?);
-        text = (ending.strip_prefix(b"\n")).or_else(|| ending.strip_prefix(b"\r\n"))?;
-        let others: [&[u8]; _] = [b"event:", b"id:", b":", b"retry:"];
-        match line.strip_prefix(b"data:") {
-            Some([b' ', value @ ..] | value) if data.is_none() => data = Some(value),
-            None if others.iter().any(|name| line.starts_with(name)) => {}
+        (data, text) = match text.strip_prefix(b"data:") {
+            Some([b' ', value @ ..] | value) if data.is_none() => {
+                line(value).map(|(value, rest)| (Some(value), rest))?
+            }
+            None if others.iter().any(|name| text.starts_with(name)) => (data, line(text)?.1),
             _ => return None,
-        }
+        };
     }
-}
-
-/// The number of lines and of their values, if each is whole documents within `limits`. After the
-/// last line comes one more byte, which must begin a value.
-fn count(lines: &[u8], limits: Limits) -> Option<(u64, u64)> {
-    let &[first, second, _, ..] = lines else {
-        return None;
-    };
-    if !may_begin(first) || !first.is_ascii() || second == b'\r' {
-        return None;
-    }
-    // In valid JSON, only between documents does a value follow a value with no comma or colon.
-    let (mut ends, mut is_cut) = (u64::from(second == b'\n'), false);
-    is_cut |= second == b'\n' && !(may_end(first) && may_begin(lines[2]));
-    // A sum of bytes lets the compiler compare many at once.
-    for start in (0..lines.len() - 3).step_by(128) {
-        let shifted = |by: usize| &lines[start + by..(start + 128).min(lines.len() - 3) + by];
-        let before = iter::zip(shifted(0), shifted(1));
-        let (mut sum, mut cuts) = (0u8, 0u8);
-        for ((&earlier, &previous), (&byte, &next)) in before.zip(iter::zip(shifted(2), shifted(3)))
-        {
-            let last = if previous == b'\r' { earlier } else { previous };
-            sum = sum.wrapping_add(u8::from(byte == b'\n'));
-            cuts |= u8::from((byte == b'\n') & !(may_end(last) & may_begin(next)));
-        }
-        ends += u64::from(sum);
-        is_cut |= cuts != 0;
-    }
-    if is_cut {
-        return None;
-    }
-    let tally = limits.with_dialect(Dialect::Lenient).check(lines).ok()?;
-    tally.hazard.is_none().then(|| (ends, tally.values - 1))
-}
-
-/// Whether `byte`, outside the strings of valid JSON, is the first of a value or a name.
-#[inline]
-fn may_begin(byte: u8) -> bool {
-    is_in_token(byte) & (byte | 0x20 != b'}')
 }
 
 #[inline]
-fn may_end(byte: u8) -> bool {
-    is_in_token(byte) & (byte | 0x20 != b'{')
+fn may_begin(byte: &u8) -> bool {
+    matches!(
+        byte,
+        b'{' | b'[' | b'"' | b'-' | b'0'..=b'9' | b't' | b'f' | b'n'
+    )
 }
 
 #[inline]
-fn is_in_token(byte: u8) -> bool {
-    (byte > b' ') & (byte != b',') & (byte != b':')
+fn may_end(byte: &u8) -> bool {
+    matches!(byte, b'}' | b']' | b'"' | b'0'..=b'9' | b'e' | b'l')
 }

@@ -47,6 +47,8 @@ pub(super) struct Document {
 
 #[derive(Clone, Debug)]
 enum Stage {
+    /// As `Following`, before the first byte.
+    Fresh,
     Following(Follower),
     /// The validator, and the last byte but whitespace.
     Valid(Box<Counter>, u8),
@@ -61,6 +63,15 @@ struct Follower {
     wide: Option<Wide>,
     has_nul: bool,
     counted: u64,
+}
+
+impl Follower {
+    fn new() -> Self {
+        Self {
+            wide: Some(Wide::default()),
+            ..Self::default()
+        }
+    }
 }
 
 impl Document {
@@ -84,10 +95,7 @@ impl Document {
         self.skipped = 0;
         self.stage = match reach {
             Reach::End => Stage::Counting,
-            Reach::Failure => Stage::Following(Follower {
-                wide: Some(Wide::default()),
-                ..Follower::default()
-            }),
+            Reach::Failure => Stage::Fresh,
         };
     }
 
@@ -111,6 +119,9 @@ impl Document {
     pub(super) fn feed(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
             bytes = match self.stage {
+                // Most text ends here.
+                Stage::Fresh if Syntax::fails_at_once(bytes[0]) => return self.stage = Stage::Over,
+                Stage::Fresh => self.follow(Follower::new(), bytes),
                 Stage::Following(follower) => self.follow(follower, bytes),
                 Stage::Valid(..) => self.validate(bytes),
                 Stage::Counting => return self.scan.extend(bytes),
@@ -123,7 +134,7 @@ impl Document {
     pub(super) fn complete(&mut self, bytes: &[u8]) {
         match self.stage {
             Stage::Counting => return self.scan.complete(bytes),
-            Stage::Following(_) if self.scan.is_empty() && self.skipped == 0 => {
+            Stage::Fresh => {
                 let validating = self.scan.limits.with_dialect(Dialect::Lenient);
                 if let [b'[' | b'{', ..] = bytes
                     && let Ok(tally @ Tally { hazard: None, .. }) = validating.check(bytes)

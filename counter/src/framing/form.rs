@@ -8,6 +8,8 @@ use memchr::memchr3;
 
 use super::document::{Document, Reach};
 use super::echoes::Echoes;
+use super::escapes::Escape;
+use super::find::find;
 use crate::{Limit, Limits, Refusal, Tally};
 
 /// Text is unescaped in steps of this length, until no decoder reads it any more.
@@ -43,14 +45,6 @@ struct Field {
     name_brackets: u64,
     /// At most those of the value, which qs adds to the name if `]=` follows.
     value_brackets: u64,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-enum Escape {
-    #[default]
-    None,
-    Percent,
-    Digit(u8),
 }
 
 /// The JSON that a service can take from one field.
@@ -111,7 +105,10 @@ impl Form {
             if self.are_over() {
                 return;
             }
-            step.iter().for_each(|&byte| self.unescape(byte));
+            let (before, after) = step.split_at(find(step, |byte| byte == b'"'));
+            self.unescape(before);
+            self.field.has_bare_quote |= !after.is_empty();
+            self.unescape(after);
             self.flush();
         }
     }
@@ -120,45 +117,19 @@ impl Form {
         self.all_texts().all(|texts| texts.are_over())
     }
 
-    /// By the WHATWG rules, in which a malformed escape stands for itself.
-    #[inline]
-    fn unescape(&mut self, byte: u8) {
-        self.field.has_bare_quote |= byte == b'"';
-        match (mem::take(&mut self.field.escape), byte) {
-            (Escape::None, b'%') => self.field.escape = Escape::Percent,
-            (Escape::None, b'+') => self.buffer.push(b' '),
-            (Escape::None, _) => self.buffer.push(byte),
-            (Escape::Percent, _) if byte.is_ascii_hexdigit() => {
-                self.field.escape = Escape::Digit(byte);
+    fn unescape(&mut self, mut text: &[u8]) {
+        let has_bare_quote = self.field.has_bare_quote;
+        let may_stay = |byte| has_bare_quote && !matches!(byte, b'[' | b']');
+        while let Some((escape, byte)) =
+            (self.field.escape).undo(&mut text, &mut self.buffer, may_stay)
+        {
+            self.flush();
+            if !self.are_over() {
+                let as_sent =
+                    (self.as_sent).get_or_insert_with(|| Box::new(self.unescaped.clone()));
+                as_sent.feed(&escape);
+                self.unescaped.feed(&[byte]);
             }
-            (Escape::Digit(high), _) if byte.is_ascii_hexdigit() => self.end_escape(high, byte),
-            (malformed, _) => {
-                self.spell_out(malformed);
-                self.unescape(byte);
-            }
-        }
-    }
-
-    #[inline]
-    fn end_escape(&mut self, high: u8, low: u8) {
-        let value = |digit: u8| char::from(digit).to_digit(16).unwrap_or(0) as u8;
-        let byte = value(high) << 4 | value(low);
-        if !self.field.has_bare_quote || matches!(byte, b'[' | b']') {
-            return self.buffer.push(byte);
-        }
-        self.flush();
-        if !self.are_over() {
-            let as_sent = (self.as_sent).get_or_insert_with(|| Box::new(self.unescaped.clone()));
-            as_sent.feed(&[b'%', high, low]);
-            self.unescaped.feed(&[byte]);
-        }
-    }
-
-    fn spell_out(&mut self, escape: Escape) {
-        match escape {
-            Escape::None => {}
-            Escape::Percent => self.buffer.push(b'%'),
-            Escape::Digit(digit) => self.buffer.extend([b'%', digit]),
         }
     }
 
@@ -187,8 +158,7 @@ impl Form {
     }
 
     fn end_field(&mut self) -> Result<(), Refusal> {
-        self.spell_out(self.field.escape);
-        self.field.escape = Escape::None;
+        self.field.escape.end(&mut self.buffer);
         self.flush();
         // An empty field counts too: some parsers cut the form up before they look at it.
         self.field.last = Some(b'&');

@@ -18,6 +18,7 @@ mod counter;
 mod document;
 mod echoes;
 mod error;
+mod escapes;
 mod events;
 mod find;
 mod form;

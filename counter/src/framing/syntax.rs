@@ -47,6 +47,12 @@ impl Syntax {
         }
     }
 
+    /// Whether no text that a decoder can read has this first byte, in any encoding.
+    #[inline]
+    pub(super) fn fails_at_once(byte: u8) -> bool {
+        byte.is_ascii_graphic() && !Self::default().fits(byte)
+    }
+
     #[inline]
     pub(super) fn read(&mut self, byte: u8) {
         self.progress = match self.progress {
