@@ -6,6 +6,7 @@ import http.client
 import json
 import socket
 import sys
+from urllib.parse import quote
 
 import pytest
 from conftest import TESTS, serving
@@ -21,6 +22,7 @@ GUARDS = {
 
 JSON = "Content-Type: application/json"
 FORM = "Content-Type: multipart/form-data; boundary=b"
+FIELDS = "Content-Type: application/x-www-form-urlencoded"
 MANY = b"[" + b"0," * 100 + b"0]"
 MOST = b"[" + b"0," * 98 + b"0]"
 # UTF-7, in which Express decodes this as MANY.
@@ -64,6 +66,10 @@ CASES = {
     "a second charset": (415, HIDDEN, JSON + "; charset=utf-8; charset=utf-7"),
     "UTF-16": (415, b"0\0", JSON + "; charset=utf-16", "Content-Encoding: identity, identity"),
     "no boundary": (415, b"0", "Content-Type: multipart/form-data"),
+    "a malformed type": (415, HIDDEN, JSON + ";\xa0charset=utf-7"),
+    "a part before the first": (415, b"Content-Disposition: a; name=a\r\n\r\n" + MANY, FORM),
+    "fields": ("values", b'"&' + b"a&" * 100 + b'"', FIELDS),
+    "JSON in a field": ("values", b"a=" + quote(MANY).encode(), FIELDS),
     "an encoded part": (415, form((b"Content-Encoding: gzip", b"0")), FORM),
 }
 
@@ -88,7 +94,7 @@ def send(port, path, headers, body):
     head = "\r\n".join([f"POST {path} HTTP/1.1", "Host: localhost", *headers, "", ""])
     # A server may answer and close before it has all of a refused body.
     with contextlib.suppress(ConnectionError):
-        connection.sendall(head.encode() + body)
+        connection.sendall(head.encode("latin-1") + body)
     return connection
 
 

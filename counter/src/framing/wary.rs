@@ -43,6 +43,8 @@ struct Events {
     has_lone_cr: bool,
     /// Nothing has come since an LF.
     after_lf: bool,
+    /// The last line was empty for every parser.
+    after_blank: bool,
     /// Some parsers have ended a line of this event where the others have not.
     is_cut: bool,
 }
@@ -59,6 +61,7 @@ impl Wary {
                 has_lf: false,
                 has_lone_cr: false,
                 after_lf: false,
+                after_blank: false,
                 is_cut: false,
             }),
             _ => return None,
@@ -214,8 +217,9 @@ fn has_only_common_breaks(text: &[u8]) -> bool {
 }
 
 impl Events {
+    /// After a comment too no event is open, but a search for a block from each would be quadratic.
     fn is_between_events(&self) -> bool {
-        self.fields.is_between_lines() && !self.has_data && !self.has_lone_cr && !self.is_cut
+        self.after_blank && self.fields.is_between_lines()
     }
 
     fn read(&mut self, byte: u8, nesting: &mut Nesting, tallies: &mut Tallies) -> Step {
@@ -266,6 +270,7 @@ impl Events {
             tallies.doubt(Doubt::LineBreak);
         }
         let is_blank_for_all = mem::replace(&mut self.after_lf, !is_lone_cr) && !is_lone_cr;
+        self.after_blank = is_blank_for_all;
         let is_blank = self.read(b'\n', nesting, tallies) == Step::Blank;
         let is_open = tallies.is_in_doubt() || self.is_cut || self.has_data && !is_blank;
         if is_open && !is_blank_for_all {

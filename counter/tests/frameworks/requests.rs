@@ -134,7 +134,7 @@ impl Dice<'_> {
             ),
             2 => ("shift_jis", self.payload("\u{83}\\")),
             3 => {
-                let text = self.mostly(&["", "\u{feff}"]).to_owned() + &self.payload("\u{2222}");
+                let text = self.mostly(&["", "\u{feff}"]).to_owned() + &self.payload("\u{7822}");
                 let (width, is_big_endian) = ([2, 4][self.0.usize(..2)], self.0.bool());
                 let unit = |character: char| {
                     let mut bytes = u32::from(character).to_le_bytes()[..width].to_vec();

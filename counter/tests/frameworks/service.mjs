@@ -60,7 +60,8 @@ function byFormidable(request) {
       if (error) return resolve([0, 0]);
       if (parser.type === "json") return resolve([total(Object.values(fields).filter(isTree).map(size))[0], 0]);
       const texts = files.map((chunks) => Buffer.concat(chunks).toString());
-      resolve(total([form(fields), ...texts.map(parser.type === "multipart" ? field : decoded)]));
+      const ofFiles = texts.map(parser.type === "multipart" ? field : decoded);
+      resolve(total([...leaves(fields).map(field), ...ofFiles]));
     });
   });
 }

@@ -1,4 +1,4 @@
-"""What Django, Django REST framework, Werkzeug and Starlette build. services.rs has the protocol."""
+"""What Django, its REST framework, Werkzeug and Starlette build. services.rs has the protocol."""
 
 import contextlib
 import io

@@ -294,7 +294,7 @@ fn json_under_a_false_type_counts() {
         count("text/tab-separated-values", "1\t2\n".repeat(100)),
         200
     );
-    let text = format!("[\"\u{2222}\",{big}]");
+    let text = format!("[\"\u{7822}\",{big}]");
     for width in [2, 4] {
         let unit = |it: char| u32::from(it).to_be_bytes()[4 - width..].to_vec();
         let big_endian = text.chars().flat_map(unit);
