@@ -4,6 +4,6 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { files: ["adapter.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
-  { files: ["decoder.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["decoder.mjs", "service.mjs"], languageOptions: { globals: globals.node } },
   { files: ["page.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
 ];

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import random
 import sys
 import warnings
 
@@ -91,14 +92,17 @@ def test_the_route_path_is_without_the_root_path(root, path, expected):
     assert route_path({"root_path": root, "path": path}) == expected
 
 
-def close_reason(text, **options):
+def close_reason(payload, **options):
     async def app(scope, receive, send):
         assert "method" not in scope
         await receive()
 
-    message = {"type": "websocket.receive", "text": text}
-    (close,) = run(TallyMiddleware(app, **options), {"type": "websocket"}, message)
-    return close["reason"]
+    message = {
+        "type": "websocket.receive",
+        "text" if isinstance(payload, str) else "bytes": payload,
+    }
+    sent = run(TallyMiddleware(app, **options), {"type": "websocket"}, message)
+    return sent[0]["reason"] if sent else None
 
 
 def test_a_rule_that_exempts_get_exempts_no_websocket():
@@ -113,6 +117,11 @@ def test_a_rule_that_exempts_get_exempts_no_websocket():
 def test_a_close_reason_names_the_limit_and_not_the_hazard(limit, words):
     reason = close_reason("/" * 20, dialect="lenient", **{limit: 9})
     assert reason == f"the input is not JSON, and passes the limit of {words}"
+
+
+def test_a_binary_message_passes_unless_it_is_json_over_a_limit():
+    assert close_reason(random.Random(1).randbytes(14_000)) is None
+    assert close_reason(b"[0,0]", max_values=2) == "the JSON passes the limit of 2 values"
 
 
 @pytest.fixture(scope="module")

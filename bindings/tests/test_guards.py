@@ -66,7 +66,7 @@ CASES = {
     "a second charset": (415, HIDDEN, JSON + "; charset=utf-8; charset=utf-7"),
     "UTF-16": (415, b"0\0", JSON + "; charset=utf-16", "Content-Encoding: identity, identity"),
     "no boundary": (415, b"0", "Content-Type: multipart/form-data"),
-    "a malformed type": (415, HIDDEN, JSON + ";\xa0charset=utf-7"),
+    "a malformed type": (415, HIDDEN, JSON + "; charset=,utf-7"),
     "a part before the first": (415, b"Content-Disposition: a; name=a\r\n\r\n" + MANY, FORM),
     "fields": ("values", b'"&' + b"a&" * 100 + b'"', FIELDS),
     "JSON in a field": ("values", b"a=" + quote(MANY).encode(), FIELDS),
@@ -146,6 +146,10 @@ def test_a_second_content_type_hides_nothing(ports):
     headers = [JSON, JSON + "; charset=utf-7", f"Content-Length: {len(HIDDEN)}"]
     with send(ports[0], "/json", headers, HIDDEN) as connection:
         assert connection.recv(12)[-3:] in (b"400", b"413", b"415")
+
+
+def test_a_byte_that_only_python_takes_for_a_space_hides_nothing(ports):
+    assert post(ports[0], "/json", HIDDEN, JSON + ";\xa0charset=utf-7")[0] == 415
 
 
 def test_a_refusal_does_not_wait_for_the_rest(ports):

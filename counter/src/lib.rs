@@ -15,7 +15,7 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `std` (default) | `Budget`, `Call`, the readers, and `framing` for JSON lines, event streams and multipart |
+//! | `std` (default) | `Budget`, `Call`, the readers, and `framing` for JSON lines, event streams, forms and multipart |
 //! | `serde_json` | `from_slice` and `from_reader` |
 //! | `reqwest` | `client`; not on wasm32 |
 //! | `tower` | `server`, a layer for axum and hyper |

@@ -12,6 +12,12 @@
 //!
 //! Parsers disagree on where a record ends, so the last two allow for each way of reading it.
 
+// Headers:       `header` is the grammar, `media` a body's type, and `part` a part's headers.
+// One text:      `scan` counts it. `document` stops where `syntax` and `wide` say that decoders fail.
+// Many records:  `tallies` adds them up, `bulk` takes many at once, and `echoes` counts a second split.
+// Splitting:     `counter` and `events` by the rules, `wary` for any parser, `form` and `multipart`.
+// A whole body:  `body` charges the higher of its `readings` and its `parts`.
+
 mod body;
 mod bulk;
 mod counter;

@@ -39,14 +39,13 @@ use inspect::Inspector;
 use problem::BoxError;
 use settings::Settings;
 
-/// Counts every request's body as it arrives, whatever its content type, and holds it back until
-/// all of it has passed. At most the byte limit is buffered. A body whose declared type is framed
-/// is counted [by parts and whole](crate::framing::BodyMeter).
+/// Counts every request's body as it arrives, and holds it back until all of it has passed. At most
+/// the byte limit is buffered. JSON counts under any content type, and in each record of a
+/// [framed one](crate::framing::BodyMeter::for_request).
 ///
 /// Otherwise the handler never runs, and the client gets an RFC 9457 problem: 413 past a limit,
-/// 415 for a body that is still compressed, is in a charset that could hide values or is multipart
-/// that parsers would split in different ways, and 400 for one
-/// that breaks off.
+/// 415 for a body that is still compressed or that parsers could read in different ways, and 400 for
+/// one that breaks off.
 #[derive(Clone)]
 #[must_use]
 pub struct TallyLayer(Settings);

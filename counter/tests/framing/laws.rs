@@ -89,12 +89,12 @@ const PARTS: &[&str] = &[
 const FIELDS: &[&str] = &[
     "&", "&a=", "&a=", "&a=", "=", ";", "%", "%2", "%22", "%22", "%5C", "%5B", "%5D", "%2C", "+",
 ];
-/// Whole records, so that a body is also counted a block at a time.
 const WHOLE_LINES: &[&str] = &[
     "\n[0]\n{}\n",
     "\n{\"a\":\"b\"}\r\n1\r\n",
     "\n\"a\"\n[[0],0]\n",
     "\n[\n0]\n",
+    "\n{}\n{\"a\":\n0}\n{}\n",
     "\n{\"a\":\n0}\n",
 ];
 const WHOLE_EVENTS: &[&str] = &[
@@ -136,6 +136,8 @@ pub struct Laws {
 /// What a framing with a splitter and a gate owes besides.
 struct Records {
     framing: Framing,
+    /// Records to mix into a body, so that it is also counted a block at a time.
+    whole: &'static [&'static str],
     /// Compares the splitter's records with the other parser's.
     assert_same: fn(&str, &[Record]),
     /// The values that a gate limits for a client that ignores the framing.
@@ -145,7 +147,7 @@ struct Records {
 /// JSON lines, against `BufRead::lines` and serde_json's stream of documents.
 pub const LINES: Laws = Laws {
     content_type: "application/x-ndjson",
-    fragments: &[JSON, BREAKS, WHOLE_LINES],
+    fragments: &[JSON, BREAKS],
     ends: ["", ""],
     readings: &[
         lines_by_std,
@@ -155,6 +157,7 @@ pub const LINES: Laws = Laws {
     ],
     records: Some(Records {
         framing: Framing::Lines,
+        whole: WHOLE_LINES,
         assert_same: assert_same_lines,
         unframed_values: |built| built.largest,
     }),
@@ -176,7 +179,7 @@ pub const SEQUENCE: Laws = Laws {
 /// Event streams, against eventsource-stream.
 pub const EVENT_STREAM: Laws = Laws {
     content_type: "text/event-stream",
-    fragments: &[JSON, BREAKS, EVENTS, WHOLE_EVENTS],
+    fragments: &[JSON, BREAKS, EVENTS],
     ends: ["", ""],
     readings: &[
         |body| by_eventsource(body).into_iter().map(|it| it.data).collect(),
@@ -186,6 +189,7 @@ pub const EVENT_STREAM: Laws = Laws {
     ],
     records: Some(Records {
         framing: Framing::Sse,
+        whole: WHOLE_EVENTS,
         assert_same: assert_same_events,
         unframed_values: |built| built.values,
     }),
@@ -297,22 +301,7 @@ impl Laws {
             Experiment::SameRecords(records) => {
                 (records.assert_same)(body, &split(records.framing, body, size));
             }
-            Experiment::SameInBlocks(Records { framing, .. }) => {
-                // Records have to be shorter than the limit on values to be taken as a block.
-                let total = Limits::NONE.with_max_values(4 * size as u64);
-                let each = SMALL.with_max_values(size as u64 + 10).with_max_bytes(24);
-                let [in_blocks, singly] = [usize::MAX, 1].map(|size| {
-                    let chunks = || body.as_bytes().chunks(size);
-                    let mut counter = RecordCounter::new(*framing, each).with_total(total);
-                    let counted = chunks().try_for_each(|it| counter.feed(it));
-                    let counted = counted.map(|()| (counter.tally(), counter.records()));
-                    let (mut gate, mut passed) =
-                        (Gate::new(*framing, each).with_total(total), vec![]);
-                    let gated = chunks().try_for_each(|it| gate.feed(it, &mut passed));
-                    (counted, passed, gated.map_err(|it| it.record()))
-                });
-                assert_eq!(in_blocks, singly, "{body:?}");
-            }
+            Experiment::SameInBlocks(records) => self.assert_same_in_blocks(records, body, size),
             Experiment::Gate(records, reading) => {
                 for document in reading(&gate(records.framing, body, size)) {
                     let built = built(&document);
@@ -327,6 +316,28 @@ impl Laws {
                 assert!(values <= SMALL.max_values(), "{body:?}");
             }
         }
+    }
+
+    /// A body that comes a byte at a time is never counted in blocks.
+    fn assert_same_in_blocks(&self, records: &Records, body: &str, size: usize) {
+        let mut whole = records.whole.iter().cycle().skip(size);
+        let pieces = body.split([',', ' ', '\\']);
+        let body = String::from_iter(pieces.flat_map(|it| [*whole.next().unwrap(), it]));
+        // Records have to be shorter than the limit on values to be taken as a block.
+        let each = SMALL.with_max_values(size as u64 + 10).with_max_bytes(24);
+        let total = Limits::NONE.with_max_values(8 * size as u64);
+        let [in_blocks, singly] = [usize::MAX, 1].map(|size| {
+            let chunks = || body.as_bytes().chunks(size);
+            let mut counter = RecordCounter::new(records.framing, each).with_total(total);
+            let counted = chunks().try_for_each(|it| counter.feed(it));
+            let counted = counted.map(|()| (counter.tally(), counter.records()));
+            let (mut gate, mut passed) =
+                (Gate::new(records.framing, each).with_total(total), vec![]);
+            let gated = chunks().try_for_each(|it| gate.feed(it, &mut passed));
+            let charged = self.charge(&body, Limits::NONE, size);
+            (counted, passed, gated.map_err(|it| it.record()), charged)
+        });
+        assert_eq!(in_blocks, singly, "{body:?}");
     }
 
     /// The chunk size and the body that `input` stands for.
