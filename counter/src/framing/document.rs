@@ -25,6 +25,8 @@ pub(super) enum Reach {
     End,
     /// Up to the byte at which every strict decoder has failed.
     Failure,
+    /// The same, of the decoders that skip nothing unchecked.
+    FirstError,
 }
 
 impl Reach {
@@ -40,6 +42,7 @@ impl Reach {
 #[derive(Clone, Debug)]
 pub(super) struct Document {
     scan: Scan,
+    pub(super) reach: Reach,
     stage: Stage,
     /// The bytes before the first that was counted.
     skipped: u64,
@@ -82,6 +85,7 @@ impl Document {
         let limits = limits.with_max_bytes(Limits::UNLIMITED);
         let mut document = Self {
             scan: Scan::new(limits.with_max_depth(depth)),
+            reach,
             stage: Stage::Over,
             skipped: 0,
         };
@@ -92,10 +96,10 @@ impl Document {
     /// Starts on another text.
     pub(super) fn restart(&mut self, reach: Reach) {
         self.scan.restart();
-        self.skipped = 0;
+        (self.reach, self.skipped) = (reach, 0);
         self.stage = match reach {
             Reach::End => Stage::Counting,
-            Reach::Failure => Stage::Fresh,
+            Reach::Failure | Reach::FirstError => Stage::Fresh,
         };
     }
 
@@ -150,7 +154,7 @@ impl Document {
     /// Returns the bytes that are left for the next stage.
     fn follow<'a>(&mut self, mut follower: Follower, mut bytes: &'a [u8]) -> &'a [u8] {
         while let Some(&byte) = bytes.split_off_first() {
-            follower.narrow.read(byte);
+            follower.narrow.read(byte, self.reach == Reach::Failure);
             follower.wide.iter_mut().for_each(|wide| wide.read(byte));
             let (narrow, wide) = (&follower.narrow, &follower.wide);
             let is_wide = wide.is_some_and(|wide| wide.is_possible());

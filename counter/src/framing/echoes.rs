@@ -14,9 +14,9 @@ pub(super) struct Echoes {
 }
 
 impl Echoes {
-    pub(super) fn start(&mut self, limits: Limits) {
+    pub(super) fn start(&mut self, limits: Limits, reach: Reach) {
         let Some(latest) = &mut self.latest else {
-            self.latest = Some(Box::new(Document::new(limits, Reach::of(limits))));
+            self.latest = Some(Box::new(Document::new(limits, reach)));
             return;
         };
         if latest.is_under_way() {
@@ -24,7 +24,7 @@ impl Echoes {
             latest.count_every_byte();
         } else if latest.verdict().is_ok() {
             self.earlier_values += latest.tally().values;
-            latest.restart(Reach::of(limits));
+            latest.restart(reach);
         }
     }
 
@@ -33,6 +33,10 @@ impl Echoes {
         if let Some(latest) = &mut self.latest {
             latest.feed(bytes);
         }
+    }
+
+    pub(super) fn latest(&mut self) -> Option<&mut Document> {
+        self.latest.as_deref_mut()
     }
 
     pub(super) fn are_unused(&self) -> bool {

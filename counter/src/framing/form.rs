@@ -22,6 +22,7 @@ const NAME_LEVELS: u64 = 32;
 #[derive(Clone, Debug)]
 pub(super) struct Form {
     limits: Limits,
+    reach: Reach,
     /// That of the current field, from 1.
     pub(super) number: u64,
     earlier_values: u64,
@@ -60,9 +61,11 @@ struct Texts {
 
 impl Form {
     pub(super) fn new(limits: Limits) -> Self {
-        let document = Document::new(limits, Reach::of(limits));
+        let reach = Reach::of(limits);
+        let document = Document::new(limits, reach);
         Self {
             limits,
+            reach,
             number: 1,
             earlier_values: 0,
             unescaped: Texts {
@@ -77,16 +80,32 @@ impl Form {
         }
     }
 
+    /// A copy that goes on as Node does: a value ends only at `&`, and its JSON at the first error.
+    /// Allowing for other parsers too would count honest text high once its bytes have changed.
+    pub(super) fn for_node(&self) -> Self {
+        let mut form = self.clone();
+        if form.reach == Reach::Failure {
+            form.reach = Reach::FirstError;
+            for texts in form.all_texts() {
+                let documents = [&mut texts.name, &mut texts.value].into_iter();
+                let documents = documents.chain(texts.later_values.latest());
+                documents.for_each(|it| it.reach = Reach::FirstError);
+            }
+        }
+        form
+    }
+
     /// After a refusal it stays on the refused field.
     pub(super) fn feed(&mut self, mut chunk: &[u8]) -> Result<(), Refusal> {
         while let Some(end) = memchr3(b'&', b'=', b';', chunk) {
             self.read(&chunk[..end]);
+            let is_any_parser = self.reach != Reach::FirstError;
             match chunk[end] {
                 b'&' => self.end_field()?,
-                b'=' => self.begin_value(),
-                _ => {
-                    self.field.semicolons += 1;
-                    self.read(b";");
+                b'=' if is_any_parser || !self.unescaped.has_value => self.begin_value(),
+                byte => {
+                    self.field.semicolons += u64::from(is_any_parser);
+                    self.read(&[byte]);
                 }
             }
             chunk = &chunk[end + 1..];
@@ -153,8 +172,9 @@ impl Form {
         self.read(b"=");
         self.field.escape = Escape::None;
         self.field.has_bare_quote &= !self.are_over();
-        let limits = self.limits;
-        self.all_texts().for_each(|texts| texts.begin_value(limits));
+        let (limits, reach) = (self.limits, self.reach);
+        self.all_texts()
+            .for_each(|texts| texts.begin_value(limits, reach));
     }
 
     fn end_field(&mut self) -> Result<(), Refusal> {
@@ -166,7 +186,7 @@ impl Form {
         self.earlier_values = self.tally().values;
         self.number += 1;
         (self.field, self.as_sent) = Default::default();
-        self.unescaped.restart(Reach::of(self.limits));
+        self.unescaped.restart(self.reach);
         Ok(())
     }
 
@@ -217,9 +237,9 @@ impl Texts {
         }
     }
 
-    fn begin_value(&mut self, limits: Limits) {
+    fn begin_value(&mut self, limits: Limits, reach: Reach) {
         if mem::replace(&mut self.has_value, true) {
-            self.later_values.start(limits);
+            self.later_values.start(limits, reach);
         }
     }
 

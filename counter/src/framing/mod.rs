@@ -15,7 +15,7 @@
 // Headers:       `header` is the grammar, `media` a body's type, and `part` a part's headers.
 // One text:      `scan` counts it. `document` stops where `syntax` and `wide` say that decoders fail.
 // Many records:  `tallies` adds them up, `bulk` takes many at once, and `echoes` counts a second split.
-// Splitting:     `counter` and `events` by the rules, `wary` for any parser, `form` and `multipart`.
+// Splitting:     `counter` and `events` by the rules, `wary` for any parser, `form`, `forms`, `multipart`.
 // A whole body:  `body` charges the higher of its `readings` and its `parts`.
 
 mod body;
@@ -28,6 +28,7 @@ mod escapes;
 mod events;
 mod find;
 mod form;
+mod forms;
 mod gate;
 mod header;
 mod kind;

@@ -4,7 +4,7 @@ use std::boxed::Box;
 
 use super::document::{Document, Reach};
 use super::error::Place;
-use super::form::Form;
+use super::forms::Forms;
 use super::media::Layout;
 use super::wary::Wary;
 use crate::{Limits, Refusal, Tally};
@@ -19,14 +19,14 @@ pub(super) struct Readings {
 enum Records {
     None,
     Separated(Box<Wary>),
-    Fields(Box<Form>, Result<(), Refusal>),
+    Fields(Box<Forms>),
 }
 
 impl Records {
     fn new(layout: Layout, limits: Limits) -> Self {
         match layout {
             Layout::Other | Layout::Json | Layout::Multipart => Self::None,
-            Layout::Form => Self::Fields(Box::new(Form::new(limits)), Ok(())),
+            Layout::Form => Self::Fields(Box::new(Forms::new(limits))),
             _ => Wary::new(layout, limits).map_or(Self::None, |it| Self::Separated(Box::new(it))),
         }
     }
@@ -59,8 +59,8 @@ impl Readings {
         }
         match &mut self.records {
             Records::Separated(records) => records.feed(chunk),
-            Records::Fields(form, verdict @ Ok(())) => *verdict = form.feed(chunk),
-            _ => {}
+            Records::Fields(forms) => forms.feed(chunk),
+            Records::None => {}
         }
     }
 
@@ -68,7 +68,7 @@ impl Readings {
         let by_records = match &mut self.records {
             Records::None => None,
             Records::Separated(it) => it.tallies.verdict().err().and_then(|it| it.refusal()),
-            Records::Fields(_, verdict) => verdict.err(),
+            Records::Fields(forms) => forms.verdict.err(),
         };
         self.whole.verdict().and(by_records.map_or(Ok(()), Err))
     }
@@ -79,7 +79,7 @@ impl Readings {
         let by_records = match &self.records {
             Records::None => return whole,
             Records::Separated(it) => Tally::new(it.tallies.values(), 0, it.tallies.own().hazard),
-            Records::Fields(form, _) => form.tally(),
+            Records::Fields(forms) => forms.tally(),
         };
         higher(whole, by_records)
     }
@@ -89,8 +89,8 @@ impl Readings {
         match &self.records {
             Records::None => None,
             Records::Separated(records) => Some(records.tallies.place(is_total)),
-            Records::Fields(form, _) => Some(Place {
-                record: form.number,
+            Records::Fields(forms) => Some(Place {
+                record: forms.number(),
                 is_total,
                 doubt: None,
             }),

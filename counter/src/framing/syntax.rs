@@ -53,8 +53,12 @@ impl Syntax {
         byte.is_ascii_graphic() && !Self::default().fits(byte)
     }
 
+    /// Unless a decoder `may_skip` bytes unchecked, any error is the end.
     #[inline]
-    pub(super) fn read(&mut self, byte: u8) {
+    pub(super) fn read(&mut self, byte: u8, may_skip: bool) {
+        if !may_skip {
+            (self.hex_digits_left, self.seeks_name, self.has_member) = (0, false, false);
+        }
         self.progress = match self.progress {
             Progress::Before if !byte.is_ascii_graphic() => Progress::Before,
             Progress::Reading if self.nesting.in_string => self.read_in_string(byte),

@@ -1,6 +1,7 @@
 //! The count of the current record and of those before it.
 
 use super::bulk::{Block, Bulk};
+use super::document::Reach;
 use super::echoes::Echoes;
 use super::error::{Doubt, Error, Place};
 use super::kind::Framing;
@@ -91,7 +92,8 @@ impl Tallies {
 
     /// Some parsers end the record here, and begin another.
     pub(super) fn echo(&mut self) {
-        self.echoes.start(self.scan.limits);
+        let limits = self.scan.limits;
+        self.echoes.start(limits, Reach::of(limits));
     }
 
     /// Counts the rest of the record as the scanner does after a hazard, by giving it one.

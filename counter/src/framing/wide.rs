@@ -88,7 +88,7 @@ impl Wide {
             (Progress::Reading, None) if self.syntax.nesting.in_string => {
                 self.syntax.progress = Progress::Unsure;
             }
-            _ => self.syntax.read(code.min(FOREIGN.into()) as u8),
+            _ => self.syntax.read(code.min(FOREIGN.into()) as u8, true),
         }
     }
 }

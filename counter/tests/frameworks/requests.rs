@@ -191,7 +191,7 @@ impl Dice<'_> {
         let mut content_type = self.mostly(&names).to_owned();
         let mut fields = Vec::new();
         for _ in 0..self.0.usize(1..4) {
-            let first = self.mostly(&["a", "%22%", "%5C%", "=", ";"]);
+            let first = self.mostly(&["a", "%22%", "%5C%", "%FF", "=", ";"]);
             let mut field = match self.0.u8(..12) {
                 0 => format!("a={}]=1", self.name()),
                 1 => format!("a=x]={}", self.payload(first)),
@@ -215,7 +215,17 @@ impl Dice<'_> {
             }
             fields.push(field);
         }
-        (content_type, latin1(&fields.join("&")))
+        let mut body = latin1(&fields.join("&"));
+        // Node makes ASCII of a high byte, and of a character with such a low byte.
+        for _ in 0..self.0.usize(..8).saturating_sub(5) {
+            let at = self.0.usize(..body.len().min(8));
+            let wide = char::from_u32(0x100 + u32::from(body[at])).unwrap();
+            match self.0.bool() {
+                true => body[at] |= 0x80,
+                false => drop(body.splice(at..=at, wide.to_string().into_bytes())),
+            }
+        }
+        (content_type, body)
     }
 
     /// The headers of a part, an empty line and its content.

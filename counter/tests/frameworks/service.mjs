@@ -1,4 +1,4 @@
-// What Express's parsers, multer and formidable build. services.rs has the protocol.
+// What Express's parsers, multer, formidable and Node's `formData` build. services.rs has the protocol.
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -76,6 +76,14 @@ const READERS = {
     total([form(body), ...files.map((file) => field(file.buffer.toString()))]),
   ),
   formidable: byFormidable,
+  async formData(request) {
+    try {
+      const data = await new Response(Buffer.concat(await request.toArray()), request).formData();
+      return total(await Promise.all([...data.values()].map(async (it) => field(it.text ? await it.text() : it))));
+    } catch {
+      return [0, 0];
+    }
+  },
 };
 
 console.log("ready");

@@ -211,6 +211,21 @@ fn a_field_that_parsers_read_in_different_ways_hides_nothing() {
 }
 
 #[test]
+fn what_node_makes_of_bytes_outside_ascii_counts() {
+    let big = zeros(200);
+    let high_bits = Vec::from_iter(format!("a=1&b={big}").bytes().map(|byte| byte | 0x80));
+    assert_eq!(count(FORM, high_bits), 201);
+    assert_eq!(count(FORM, format!("a=\u{15b}\"%FF\u{126}\",{big}]")), 202);
+    let cut = [b"a=[\"%FF\xc4\"\xc4\xac", big.as_bytes(), b"]"].concat();
+    assert_eq!(count(FORM, cut), 202);
+
+    // curl sends these bytes as they are.
+    let text = String::from_iter('\u{4e00}'..'\u{5000}');
+    let row = format!("{{\"a\":\"{text}\\n\",\"b\":[\"â\",\"\\n\"]}},");
+    assert!(count(FORM, format!("[{}0]", row.repeat(200))) < 5_000);
+}
+
+#[test]
 fn a_nested_name_counts_what_it_builds() {
     assert_eq!(count(FORM, "a[b]%5Bc%5D=1"), 3);
     assert_eq!(count(FORM, "a=x[b][c]=1"), 3);
