@@ -9,7 +9,7 @@ use std::boxed::Box;
 use super::find::find;
 use super::nesting::Nesting;
 use super::scan::{SHORT_BYTES, Scan};
-use super::syntax::{Progress, Syntax};
+use super::syntax::{Progress, Syntax, Tail};
 use super::wide::Wide;
 use crate::{Counter, Dialect, Limits, Refusal, Tally};
 
@@ -53,8 +53,7 @@ enum Stage {
     /// As `Following`, before the first byte.
     Fresh,
     Following(Follower),
-    /// The validator, and the last byte but whitespace.
-    Valid(Box<Counter>, u8),
+    Valid(Box<Counter>, Tail),
     Counting,
     Over,
 }
@@ -65,6 +64,8 @@ struct Follower {
     /// Unless the text has been valid JSON.
     wide: Option<Wide>,
     has_nul: bool,
+    /// The scan has got a space in place of another byte, so it cannot show the text to be valid.
+    is_altered: bool,
     counted: u64,
 }
 
@@ -154,6 +155,7 @@ impl Document {
     /// Returns the bytes that are left for the next stage.
     fn follow<'a>(&mut self, mut follower: Follower, mut bytes: &'a [u8]) -> &'a [u8] {
         while let Some(&byte) = bytes.split_off_first() {
+            let is_passed_over = follower.narrow.passes_over(byte);
             follower.narrow.read(byte, self.reach == Reach::Failure);
             follower.wide.iter_mut().for_each(|wide| wide.read(byte));
             let (narrow, wide) = (&follower.narrow, &follower.wide);
@@ -178,13 +180,16 @@ impl Document {
                 self.skipped = self.skipped.saturating_sub((byte != 0).into());
                 self.scan.extend(&[0]);
             }
-            self.scan.extend(&[if byte == 0 { b' ' } else { byte }]);
+            let is_idle = byte == 0 || is_passed_over && !is_wide;
+            self.scan.extend(&[if is_idle { b' ' } else { byte }]);
+            follower.is_altered |= is_idle && !byte.is_ascii_whitespace();
             follower.counted += 1;
             if narrow.progress == Progress::Unsure {
                 self.stage = Stage::Counting;
                 return bytes;
             }
-            if follower.counted == FOLLOWED_BYTES && self.begin_validating(is_wide) {
+            let may_be_valid = !(is_wide || follower.is_altered);
+            if follower.counted == FOLLOWED_BYTES && may_be_valid && self.begin_validating() {
                 return bytes;
             }
         }
@@ -193,19 +198,18 @@ impl Document {
     }
 
     /// Returns whether the text so far is valid.
-    fn begin_validating(&mut self, is_wide: bool) -> bool {
+    fn begin_validating(&mut self) -> bool {
         let (text, mut validator) = (self.scan.short_text(), Counter::new(VALIDATING));
-        let is_valid =
-            !is_wide && validator.feed(text).is_ok() && validator.tally().hazard.is_none();
+        let is_valid = validator.feed(text).is_ok() && validator.tally().hazard.is_none();
         if is_valid {
-            self.stage = Stage::Valid(Box::new(validator), last_of(text).unwrap_or(b' '));
+            self.stage = Stage::Valid(Box::new(validator), Tail::default().then(text));
         }
         is_valid
     }
 
     /// As [`follow`](Self::follow).
     fn validate<'a>(&mut self, bytes: &'a [u8]) -> &'a [u8] {
-        let Stage::Valid(validator, last) = &mut self.stage else {
+        let Stage::Valid(validator, tail) = &mut self.stage else {
             return bytes;
         };
         let start = validator.tally().bytes;
@@ -214,13 +218,13 @@ impl Document {
         let hazard = validator.tally().hazard;
         let (valid, rest) =
             bytes.split_at(hazard.map_or(bytes.len(), |it| (it.offset - start) as usize));
-        *last = last_of(valid).unwrap_or(*last);
+        *tail = tail.then(valid);
         if hazard.is_none() {
             self.scan.extend(valid);
             return rest;
         }
         let follower = Nesting::of(self.scan.feed(valid)).map(|nesting| Follower {
-            narrow: Syntax::after_json(nesting, *last),
+            narrow: Syntax::after_json(nesting, *tail),
             counted: FOLLOWED_BYTES,
             ..Follower::default()
         });
@@ -242,8 +246,4 @@ impl Document {
         }
         tally
     }
-}
-
-fn last_of(json: &[u8]) -> Option<u8> {
-    json.trim_ascii_end().last().copied()
 }

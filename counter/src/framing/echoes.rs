@@ -35,10 +35,6 @@ impl Echoes {
         }
     }
 
-    pub(super) fn latest(&mut self) -> Option<&mut Document> {
-        self.latest.as_deref_mut()
-    }
-
     pub(super) fn are_unused(&self) -> bool {
         self.latest.is_none()
     }

@@ -36,6 +36,8 @@ pub(super) enum Doubt {
     Field,
     /// Some parsers begin another record inside this one.
     Echo,
+    /// The record is a field, which a sender who set no type with curl does not expect.
+    Form,
     /// The record with this number was left open.
     RunsOn(u64),
 }
@@ -147,6 +149,7 @@ impl fmt::Display for Error {
             None => return Ok(()),
             Some(Doubt::LineBreak) => "a line break",
             Some(Doubt::Field) => "a field",
+            Some(Doubt::Form) => return f.write_str(" (its Content-Type declares a form)"),
             Some(Doubt::Echo) => {
                 return f.write_str(
                     " (what follows a line break that parsers disagree on is counted again)",

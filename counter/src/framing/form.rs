@@ -4,7 +4,7 @@ use std::boxed::Box;
 use std::mem;
 use std::vec::Vec;
 
-use memchr::memchr3;
+use memchr::{memchr, memchr2, memchr3};
 
 use super::document::{Document, Reach};
 use super::echoes::Echoes;
@@ -40,8 +40,8 @@ struct Field {
     last: Option<u8>,
     escape: Escape,
     has_bare_quote: bool,
-    /// Some parsers end a field at each.
-    semicolons: u64,
+    /// Each `;` and each further `=`, at which some parsers begin another field or value.
+    separators: u64,
     /// Each is an object or an array to qs.
     name_brackets: u64,
     /// At most those of the value, which qs adds to the name if `]=` follows.
@@ -85,33 +85,42 @@ impl Form {
     pub(super) fn for_node(&self) -> Self {
         let mut form = self.clone();
         if form.reach == Reach::Failure {
-            form.reach = Reach::FirstError;
-            for texts in form.all_texts() {
-                let documents = [&mut texts.name, &mut texts.value].into_iter();
-                let documents = documents.chain(texts.later_values.latest());
-                documents.for_each(|it| it.reach = Reach::FirstError);
-            }
+            (form.reach, form.as_sent) = (Reach::FirstError, None);
+            let texts = &mut form.unescaped;
+            (texts.name.reach, texts.value.reach) = (form.reach, form.reach);
+            texts.later_values = Echoes::default();
         }
         form
     }
 
     /// After a refusal it stays on the refused field.
     pub(super) fn feed(&mut self, mut chunk: &[u8]) -> Result<(), Refusal> {
-        while let Some(end) = memchr3(b'&', b'=', b';', chunk) {
+        while let Some(end) = self.separator(chunk) {
             self.read(&chunk[..end]);
-            let is_any_parser = self.reach != Reach::FirstError;
             match chunk[end] {
                 b'&' => self.end_field()?,
-                b'=' if is_any_parser || !self.unescaped.has_value => self.begin_value(),
-                byte => {
-                    self.field.semicolons += u64::from(is_any_parser);
-                    self.read(&[byte]);
+                b'=' => self.begin_value(),
+                _ => {
+                    self.field.separators += 1;
+                    self.read(b";");
                 }
             }
             chunk = &chunk[end + 1..];
         }
         self.read(chunk);
         self.verdict()
+    }
+
+    fn separator(&self, text: &[u8]) -> Option<usize> {
+        match (self.is_for_node(), self.unescaped.has_value) {
+            (true, true) => memchr(b'&', text),
+            (true, false) => memchr2(b'&', b'=', text),
+            (false, _) => memchr3(b'&', b'=', b';', text),
+        }
+    }
+
+    fn is_for_node(&self) -> bool {
+        self.reach == Reach::FirstError
     }
 
     fn read(&mut self, text: &[u8]) {
@@ -137,7 +146,7 @@ impl Form {
     }
 
     fn unescape(&mut self, mut text: &[u8]) {
-        let has_bare_quote = self.field.has_bare_quote;
+        let has_bare_quote = self.field.has_bare_quote && !self.is_for_node();
         let may_stay = |byte| has_bare_quote && !matches!(byte, b'[' | b']');
         while let Some((escape, byte)) =
             (self.field.escape).undo(&mut text, &mut self.buffer, may_stay)
@@ -169,6 +178,7 @@ impl Form {
         if matches!(self.field.last, Some(b']' | b'D' | b'd')) {
             self.field.name_brackets += mem::take(&mut self.field.value_brackets);
         }
+        self.field.separators += u64::from(self.unescaped.has_value);
         self.read(b"=");
         self.field.escape = Escape::None;
         self.field.has_bare_quote &= !self.are_over();
@@ -210,15 +220,17 @@ impl Form {
     pub(super) fn tally(&self) -> Tally {
         let Field {
             last,
-            semicolons,
+            separators,
             name_brackets,
             ..
         } = self.field;
         let as_sent = self.as_sent.as_ref();
         let as_sent = as_sent.map_or(0, |texts| texts.values(name_brackets));
-        let own = self.unescaped.values(name_brackets).max(as_sent) + semicolons;
+        let own = self.unescaped.values(name_brackets).max(as_sent) + separators;
         let values = self.earlier_values + last.map_or(0, |_| own);
-        Tally::new(values, 0, self.unescaped.value.tally().hazard)
+        let Texts { name, value, .. } = &self.unescaped;
+        let hazard = value.tally().hazard.or(name.tally().hazard);
+        Tally::new(values, 0, hazard)
     }
 }
 

@@ -4,8 +4,8 @@
 //! with a malformed escape, `URLSearchParams` keeps only the low byte of each UTF-16 unit.
 
 use std::boxed::Box;
+use std::iter;
 use std::vec::Vec;
-use std::{iter, mem};
 
 use super::find::find;
 use super::form::Form;
@@ -98,7 +98,9 @@ impl Narrowed {
             Err(_) => {
                 // The low byte of U+FFFD. The byte that ended a sequence may begin the next.
                 text.extend(b"%FD");
-                if mem::take(&mut self.character).len() > 1 {
+                let was_cut = self.character.len() > 1;
+                self.character.clear();
+                if was_cut {
                     self.narrow(byte, text);
                 }
             }

@@ -49,7 +49,11 @@ pub(super) fn trim(mut text: &[u8]) -> &[u8] {
 
 /// The token at the start of `text`, and the rest.
 pub(super) fn token(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    let length = text.iter().take_while(|&&byte| is_token(byte)).count();
+    run(text, is_token)
+}
+
+fn run(text: &[u8], is_in_it: impl Fn(u8) -> bool) -> Option<(&[u8], &[u8])> {
+    let length = text.iter().take_while(|&&byte| is_in_it(byte)).count();
     (length > 0).then(|| text.split_at(length))
 }
 
@@ -71,6 +75,8 @@ pub(super) fn parameters<'a>(
             let value;
             (value, text) = match rest.strip_prefix(b"=")? {
                 [b'"', rest @ ..] => quoted(rest, quoting)?,
+                // Browsers give a recording the type `video/webm;codecs=vp8,opus`.
+                rest if is(name, "codecs") => run(rest, |byte| is_token(byte) || byte == b',')?,
                 rest => token(rest)?,
             };
             take((name, value));

@@ -12,7 +12,7 @@ use super::kind::Framing;
 /// lower case without `-` and `_`.
 #[rustfmt::skip]
 const ASCII_SAFE: &[&str] = &[
-    "utf8", "ascii", "usascii", "ansix3.41968", "latin1", "l1", "koi8r", "koi8u",
+    "utf8", "ascii", "usascii", "ansix3.41968", "latin1", "l1", "binary", "koi8r", "koi8u",
     "iso88591", "iso88592", "iso88593", "iso88594", "iso88595", "iso88596", "iso88597", "iso88598",
     "iso88599", "iso885910", "iso885913", "iso885914", "iso885915", "iso885916",
     "windows1250", "windows1251", "windows1252", "windows1253", "windows1254", "windows1255",

@@ -3,7 +3,7 @@
 use std::boxed::Box;
 
 use super::document::{Document, Reach};
-use super::error::Place;
+use super::error::{Doubt, Place};
 use super::forms::Forms;
 use super::media::Layout;
 use super::wary::Wary;
@@ -92,7 +92,7 @@ impl Readings {
             Records::Fields(forms) => Some(Place {
                 record: forms.number(),
                 is_total,
-                doubt: None,
+                doubt: Some(Doubt::Form),
             }),
         }
     }

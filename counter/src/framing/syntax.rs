@@ -32,15 +32,40 @@ pub(super) struct Syntax {
     has_member: bool,
 }
 
+/// The end of a text, as far as [`Syntax::after_json`] needs it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tail {
+    /// The last byte but whitespace.
+    last: u8,
+    recent: [u8; 5],
+}
+
+impl Tail {
+    pub(super) fn then(mut self, json: &[u8]) -> Self {
+        self.last = json.trim_ascii_end().last().copied().unwrap_or(self.last);
+        for &byte in &json[json.len().saturating_sub(self.recent.len())..] {
+            self.recent.rotate_left(1);
+            self.recent[4] = byte;
+        }
+        self
+    }
+}
+
 impl Syntax {
-    /// After valid JSON that ends in `nesting`. Of its bytes, `last` is the last but whitespace.
-    pub(super) fn after_json(nesting: Nesting, last: u8) -> Self {
+    /// After valid JSON that ends in `nesting`.
+    pub(super) fn after_json(nesting: Nesting, tail: Tail) -> Self {
+        let Tail { last, recent } = tail;
+        let may_be_in_escape = recent.windows(2).any(|pair| pair == b"\\u");
         Self {
             progress: Progress::Reading,
             nesting,
             previous: if nesting.depth > 0 { b'0' } else { last },
             rest_of_word: &[],
-            hex_digits_left: if nesting.in_string { 4 } else { 0 },
+            hex_digits_left: if nesting.in_string && may_be_in_escape {
+                4
+            } else {
+                0
+            },
             seeks_name: last == b'{' && !nesting.in_string,
             has_string: nesting.depth > 0,
             has_member: nesting.depth > 0,
@@ -51,6 +76,12 @@ impl Syntax {
     #[inline]
     pub(super) fn fails_at_once(byte: u8) -> bool {
         byte.is_ascii_graphic() && !Self::default().fits(byte)
+    }
+
+    /// Whether the one decoder that may be left after `byte` builds nothing from it.
+    #[inline]
+    pub(super) fn passes_over(&self, byte: u8) -> bool {
+        self.seeks_name && !self.has_member && !matches!(byte, b'"' | b'}')
     }
 
     /// Unless a decoder `may_skip` bytes unchecked, any error is the end.

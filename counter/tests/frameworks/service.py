@@ -20,11 +20,12 @@ logging.disable()
 from rest_framework import negotiation, parsers  # noqa: E402
 from rest_framework.request import Request  # noqa: E402
 
-# RFC 9110, and for the names in a form also the HTML standard.
+# RFC 9110, and what browsers send besides: bare lists of codecs, and any bytes in a name.
 TOKEN = r"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
 TEXT = r"[\t -~\x80-\xff]"
 QUOTED = rf'"(?:(?!["\\]){TEXT}|\\{TEXT})*"'
-PARAMETERS = rf"(?:[ \t]*;[ \t]*(?:{TOKEN}=(?:{TOKEN}|@))?)*"
+CODECS = rf"(?i:codecs)=(?:{TOKEN[:-1]}|,)+"
+PARAMETERS = rf"(?:[ \t]*;[ \t]*(?:{TOKEN}=(?:{TOKEN}|@)|{CODECS})?)*"
 HTTP, HTML = (PARAMETERS.replace("@", quoted) for quoted in (QUOTED, '"[^"]*"'))
 GRAMMARS = {
     "content-type": f"(?:{TOKEN}/{TOKEN}{HTTP})?",

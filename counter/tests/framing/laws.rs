@@ -244,7 +244,11 @@ impl Laws {
         let mut hash = DefaultHasher::new();
         hash.write(input);
         let chosen = hash.finish() as usize % self.experiments().count();
-        self.run(self.experiments().nth(chosen).unwrap(), &body, size);
+        let experiment = self.experiments().nth(chosen).unwrap();
+        // It takes as long as a hundred of the others.
+        if !matches!(experiment, Experiment::SameInBlocks(_)) || hash.finish() >> 60 == 0 {
+            self.run(experiment, &body, size);
+        }
     }
 
     fn experiments(&self) -> impl Iterator<Item = Experiment<'_>> {

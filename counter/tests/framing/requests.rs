@@ -64,6 +64,7 @@ fn a_content_type_outside_the_grammar_is_refused() {
         b"application/json; charset=,utf-7",
         b"application/json; charset = utf-8",
         b"application/json; charset",
+        b"application/json; codecs=a,charset=utf-7",
         b"application/json; a=\"b",
         b"application/json, text/plain",
         b"multipart; boundary=b",
@@ -135,6 +136,8 @@ fn the_types_that_clients_send_pass() {
         "application/json;charset=UTF-8;",
         "application/ld+json; profile=\"https://example.com/a?charset\"",
         "text/csv; charset=windows-1251",
+        "image/png; charset=binary",
+        "video/webm;codecs=vp8,opus",
         "video/mp4; codecs=\"avc1.4d002a, mp4a.40.2\"",
         "multipart/form-data; boundary=----WebKitFormBoundary7MA4YWxkTrZu0gW",
         "multipart/form-data; charset=utf-8; boundary=*****",
@@ -189,7 +192,7 @@ fn each_field_of_a_form_is_a_value() {
     let error = judge(FORM, quoted, Limits::DEFAULT).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "up to record 80001, the JSON passes the limit of 80000 values"
+        "up to record 80001, the JSON passes the limit of 80000 values (its Content-Type declares a form)"
     );
 }
 
@@ -228,7 +231,7 @@ fn what_node_makes_of_bytes_outside_ascii_counts() {
 #[test]
 fn a_nested_name_counts_what_it_builds() {
     assert_eq!(count(FORM, "a[b]%5Bc%5D=1"), 3);
-    assert_eq!(count(FORM, "a=x[b][c]=1"), 3);
+    assert_eq!(count(FORM, "a=x[b][c]=1"), 4);
     let named = |name: &str| {
         part(
             &format!("Content-Disposition: a; name=\"{name}\"\r\n\r\n"),
@@ -258,6 +261,7 @@ fn honest_forms_pass() {
         "[0],".repeat(200)
     );
     assert_eq!(count(FORM, &json), jsontally::count(json.as_bytes()));
+    assert!(count(FORM, format!("[\"a&{{{}\"]", "\\n".repeat(130))) < 10);
 }
 
 #[test]
@@ -271,6 +275,12 @@ fn what_no_decoder_can_read_passes() {
         format!("{json_lines}{}", log()).into(),
         format!("{json_lines}[INFO] {}", log()).into(),
         format!("{{\\rtf1{{\\f0}}{}", "\\par".repeat(200)).into(),
+        format!("{{\\rtf1 {}}}", "\\par ".repeat(200)).into(),
+        format!(
+            "\" A script whose comments begin with a quote\n\" {}",
+            log()
+        )
+        .into(),
         utf16.iter().flat_map(|it| it.to_le_bytes()).collect(),
         table.into(),
         "1,2\n".repeat(60_000).into(),
