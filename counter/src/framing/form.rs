@@ -31,7 +31,9 @@ pub(super) struct Form {
     /// a count of its own only if another follows a bare quote, since outside a string `%` ends it.
     as_sent: Option<Box<Texts>>,
     field: Field,
+    /// What `unescaped` and `as_sent` have yet to read.
     buffer: Vec<u8>,
+    sent_buffer: Vec<u8>,
 }
 
 /// What has come of the current field.
@@ -77,6 +79,7 @@ impl Form {
             as_sent: None,
             field: Field::default(),
             buffer: Vec::new(),
+            sent_buffer: Vec::new(),
         }
     }
 
@@ -148,16 +151,25 @@ impl Form {
     fn unescape(&mut self, mut text: &[u8]) {
         let has_bare_quote = self.field.has_bare_quote && !self.is_for_node();
         let may_stay = |byte| has_bare_quote && !matches!(byte, b'[' | b']');
-        while let Some((escape, byte)) =
-            (self.field.escape).undo(&mut text, &mut self.buffer, may_stay)
-        {
-            self.flush();
-            if !self.are_over() {
-                let as_sent =
-                    (self.as_sent).get_or_insert_with(|| Box::new(self.unescaped.clone()));
-                as_sent.feed(&escape);
-                self.unescaped.feed(&[byte]);
+        loop {
+            let start = self.buffer.len();
+            let escape = self
+                .field
+                .escape
+                .undo(&mut text, &mut self.buffer, may_stay);
+            if self.as_sent.is_some() {
+                self.sent_buffer.extend_from_slice(&self.buffer[start..]);
             }
+            let Some((escape, byte)) = escape else { return };
+            if self.as_sent.is_none() {
+                self.flush();
+                if self.are_over() {
+                    return;
+                }
+                self.as_sent = Some(Box::new(self.unescaped.clone()));
+            }
+            self.sent_buffer.extend(escape);
+            self.buffer.push(byte);
         }
     }
 
@@ -167,10 +179,11 @@ impl Form {
             self.field.name_brackets += brackets.count() as u64;
         }
         self.unescaped.feed(&self.buffer);
-        if let Some(as_sent) = &mut self.as_sent {
-            as_sent.feed(&self.buffer);
-        }
         self.buffer.clear();
+        if let Some(as_sent) = &mut self.as_sent {
+            as_sent.feed(&self.sent_buffer);
+            self.sent_buffer.clear();
+        }
     }
 
     fn begin_value(&mut self) {
