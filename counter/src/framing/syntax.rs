@@ -1,6 +1,6 @@
 //! Finds the byte at which every strict decoder has failed.
 //!
-//! It reads on wherever one of the proof's strict models does, and `proof/tests/guards.rs` holds it
+//! It reads on wherever one of the proof's strict models does, and `proof/tests/reach.rs` holds it
 //! to that. It may read further, which only counts more.
 
 use super::nesting::Nesting;
