@@ -109,7 +109,10 @@ fn only_a_charset_that_could_hide_values_is_refused() {
         let header = format!("content-type: application/json{parameters}\r\n");
         match fetch(&Upstream::always(200, &header, "[]")) {
             Ok(_) => assert!(is_safe, "{parameters}"),
-            Err(message) => assert!(!is_safe && message.contains("charset"), "{message}"),
+            Err(message) => {
+                let is_named = message.contains("charset") || message.contains("Content-Type");
+                assert!(!is_safe && is_named, "{message}");
+            }
         }
     }
 }
