@@ -149,7 +149,7 @@ async fn an_upload_on_an_exempt_route_passes() {
     let server = Server::new(layer.exempt(|head| head.method == "PUT")).await;
     let upload = server.post("/upload", &[GZIP], vec![0; 3 << 20]).await;
     assert_eq!(upload, (200, json!(3 << 20)));
-    assert_eq!(server.post("/length", &[], vec![0; 11]).await.0, 413);
+    assert_eq!(server.post("/length", &[], zeros(11)).await.0, 413);
 }
 
 #[tokio::test]
