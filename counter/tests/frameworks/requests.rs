@@ -248,7 +248,11 @@ impl Dice<'_> {
             }
             2 => head += "Content-Type: application/x-ndjson\r\nContent-Type: text/plain\r\n",
             3 => head += "Content-Type: application/x-ndjson\r\n",
-            4 => head += self.any(&["A: b\r\n", "A: \u{1}\r\n", "A: \"\r\n"]),
+            // A service sees such a header only on a file.
+            4 | 8 => {
+                let value = self.any(&["b", "\u{1}", "\u{7f}", "\""]);
+                head = format!("Content-Disposition: a; name=a; filename=f\r\nA: {value}\r\n");
+            }
             5..8 => {
                 let parameters;
                 (parameters, content) = self.text();
