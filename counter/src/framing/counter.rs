@@ -6,6 +6,7 @@ use memchr::{memchr, memchr2};
 
 use super::error::Error;
 use super::events::{BYTE_ORDER_MARK, Field, Fields, Step};
+use super::find::first;
 use super::kind::Framing;
 use super::record::{Draft, Record};
 use super::tallies::Tallies;
@@ -161,8 +162,7 @@ impl RecordCounter {
 
     /// The part of `chunk` that the total has room for.
     fn within_reach<'a>(&self, chunk: &'a [u8]) -> &'a [u8] {
-        let room = usize::try_from(self.tallies.max_total_bytes() - self.bytes).ok();
-        room.and_then(|room| chunk.get(..room)).unwrap_or(chunk)
+        first(self.tallies.max_total_bytes() - self.bytes, chunk)
     }
 
     /// Returns whether it could count whole records at once, which it can only if none is kept.

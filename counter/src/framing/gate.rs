@@ -5,6 +5,7 @@ use std::vec::Vec;
 
 use super::document::{Document, Reach};
 use super::error::{Doubt, Error, Place};
+use super::find::first;
 use super::kind::Framing;
 use super::nesting::Nesting;
 use super::tallies::Tallies;
@@ -205,11 +206,6 @@ impl Gate {
         passed.append(&mut self.held);
         Ok(())
     }
-}
-
-/// At most the first `length` bytes.
-fn first(length: u64, bytes: &[u8]) -> &[u8] {
-    &bytes[..length.min(bytes.len() as u64) as usize]
 }
 
 /// Leaves out the bytes that it holds.

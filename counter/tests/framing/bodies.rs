@@ -3,24 +3,16 @@
 use jsontally::framing::{BodyMeter, Error};
 use jsontally::{Budget, Dialect, Limit, Limits};
 
-use crate::{max_values, zeros};
+use crate::{charged, max_values, zeros};
 
 const LINES: &str = "application/x-ndjson";
 const SEQUENCE: &str = "application/json-seq";
 const EVENTS: &str = "text/event-stream";
 const FORM: &str = "multipart/form-data; boundary=--Boundary12";
 
-/// The values charged, which like the error must not depend on the chunks.
 fn charge(content_type: &str, body: impl AsRef<[u8]>, limits: Limits) -> Result<u64, Error> {
-    let body = body.as_ref();
-    let [whole, split] = [usize::MAX, 1 + body.len() / 200].map(|size| {
-        let budget = Budget::new(limits);
-        let mut meter = BodyMeter::new([("Content-Type", content_type.as_bytes())], &budget);
-        body.chunks(size).try_for_each(|chunk| meter.feed(chunk))?;
-        Ok(budget.spent().values)
-    });
-    assert_eq!(whole, split);
-    whole
+    let headers = [("Content-Type", content_type.as_bytes())];
+    charged(body.as_ref(), limits, |it| BodyMeter::new(headers, it))
 }
 
 /// A form of these headers and contents.

@@ -1,9 +1,9 @@
 //! What a server guard makes of a request: no header hides a value, and no honest one is refused.
 
 use jsontally::framing::{BodyMeter, Error};
-use jsontally::{Budget, Dialect, Limit, Limits};
+use jsontally::{Dialect, Limit, Limits};
 
-use crate::{max_values, zeros};
+use crate::{charged, max_values, zeros};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 const PARTS: &str = "multipart/form-data; boundary=b";
@@ -14,15 +14,10 @@ fn judge(
     body: impl AsRef<[u8]>,
     limits: Limits,
 ) -> Result<u64, Error> {
-    let body = body.as_ref();
-    let [whole, split] = [usize::MAX, 1 + body.len() / 200].map(|size| {
-        let budget = Budget::new(limits);
-        let mut meter = BodyMeter::for_request([("Content-Type", content_type.as_ref())], &budget);
-        body.chunks(size).try_for_each(|chunk| meter.feed(chunk))?;
-        Ok(budget.spent().values)
-    });
-    assert_eq!(whole, split);
-    whole
+    let headers = [("Content-Type", content_type.as_ref())];
+    charged(body.as_ref(), limits, |it| {
+        BodyMeter::for_request(headers, it)
+    })
 }
 
 #[track_caller]
