@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::value_parser;
 
 use crate::support::shard::Shard;
@@ -34,6 +35,9 @@ pub struct Args {
     /// Bound each run of a test [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
+    /// Bound the memory of each run of a test with its tool, such as 2GiB [default: half of the machine's, over --jobs]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<ByteSize>,
     /// Run the package's whole test suite per leg and list every test that goes red
     #[arg(long)]
     pub matrix: bool,
@@ -64,6 +68,11 @@ pub struct Args {
     /// Keep the scratch copies and their builds here [default: ~/.cache/legs; for xtask, target/xtask/legs]
     #[arg(long, value_name = "DIR")]
     pub scratch: Option<PathBuf>,
+}
+
+fn size(text: &str) -> Result<ByteSize, &'static str> {
+    let size = text.parse().ok().filter(|&size| size >= ByteSize::mib(1));
+    size.ok_or("expected a size of at least 1MiB, such as 512MiB or 2GiB")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

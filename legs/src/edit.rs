@@ -9,6 +9,7 @@ use crate::plan::Leg;
 use crate::source::{self, Source};
 
 const ABSENT: &str = "`find` does not occur";
+const NAMED_LINES: usize = 10;
 
 /// A defect that is ready to plant.
 pub struct Edit {
@@ -69,7 +70,7 @@ impl Edit {
             .to_string();
         Ok(Self {
             file: file.into(),
-            line: clean[..at].matches('\n').count() + 1,
+            line: line_of(clean, at),
             diff,
             text,
             control,
@@ -103,10 +104,14 @@ fn comment_marks(file: &Path) -> Option<(&'static str, &'static str)> {
     })
 }
 
+fn line_of(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
+}
+
 /// The offset of `find`, and `text` with it replaced.
-fn replace_once(text: &str, find: &str, replace: &str) -> Result<(usize, String), &'static str> {
+fn replace_once(text: &str, find: &str, replace: &str) -> Result<(usize, String), String> {
     if find.is_empty() {
-        return Err("`find` is empty, so it matches everywhere");
+        return Err("`find` is empty, so it matches everywhere".into());
     }
     let crlf = !text.contains(find) && text.contains("\r\n");
     let [find, replace] =
@@ -114,10 +119,25 @@ fn replace_once(text: &str, find: &str, replace: &str) -> Result<(usize, String)
     let at = text.find(&find).ok_or(ABSENT)?;
     // Searching from both ends also sees occurrences that overlap.
     if text.rfind(&find) != Some(at) {
-        return Err("`find` occurs several times");
+        let starts = std::iter::successors(Some(at), |&at| {
+            let next = text.ceil_char_boundary(at + 1);
+            Some(next + text[next..].find(&find)?)
+        });
+        let lines = starts
+            .take(NAMED_LINES + 1)
+            .map(|at| line_of(text, at).to_string());
+        let mut lines = Vec::from_iter(lines);
+        lines
+            .iter_mut()
+            .skip(NAMED_LINES)
+            .for_each(|it| *it = "and more".into());
+        return Err(format!(
+            "`find` occurs several times, at lines {},",
+            lines.join(", ")
+        ));
     }
     if find == replace {
-        return Err("the edit changes nothing");
+        return Err("the edit changes nothing".into());
     }
     Ok((at, text.replacen(&find, &replace, 1)))
 }
@@ -128,7 +148,8 @@ mod tests {
 
     #[test]
     fn overlapping_occurrences_are_several() {
-        assert!(replace_once("aaa", "aa", "b").is_err());
+        let several = replace_once("éééx\néé", "éé", "b").unwrap_err();
+        assert!(several.contains("lines 1, 1, 2,"), "{several}");
         assert_eq!(replace_once("xaa", "aa", "b"), Ok((1, "xb".into())));
     }
 

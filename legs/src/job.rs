@@ -20,7 +20,7 @@ use crate::support::process::Interrupted;
 use crate::support::{files, text};
 use crate::sweep::Sweep;
 use crate::verdict::{Evidence, Verdict, judge};
-use crate::{merge, render, runner, select};
+use crate::{memory, merge, plan, render, runner, select};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -57,6 +57,9 @@ pub fn sweep(args: &Args) -> Result<Results> {
         source: &source,
         legs: &legs,
         timeout: args.timeout.unwrap_or(DEFAULT_TIMEOUT),
+        memory: args
+            .memory
+            .unwrap_or_else(|| memory::default_limit(workers)),
         matrix: args.matrix,
     };
     match sweep.run(&mut copies, &mut output) {
@@ -176,6 +179,7 @@ fn load(args: &Args) -> Result<(Source, Vec<Leg>)> {
     // First, so that a mistyped root is not read into memory.
     let legs = select::load(args, &root)?;
     let mut source = Source::read(&root)?;
+    plan::check_builds(&legs, &source)?;
     let left_out = legs.iter().flat_map(|leg| &leg.setup.leave_out);
     for path in BTreeSet::from_iter(left_out) {
         source.leave_out(path);

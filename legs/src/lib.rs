@@ -16,7 +16,8 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `runner` | one file for each test tool, behind one trait |
+//! | `runner` | one file for each test tool, behind one trait, and one reading of their events |
+//! | `load` | asks an edited file's language whether it compiles and loads |
 //! | `sweep` | the four phases of a leg, and the workers' queue |
 //! | [`verdict`] | the one function that turns the raw results of the phases into a verdict |
 //! | `mirror`, [`scratch`] | the copy of the project |
@@ -28,9 +29,13 @@
 //! - No child process outlives its job, even after SIGKILL.
 
 mod args;
+mod detect;
 pub mod edit;
 mod environment;
 mod job;
+mod link;
+mod load;
+mod memory;
 mod merge;
 mod mirror;
 mod nearest;
@@ -42,6 +47,7 @@ mod render;
 pub mod results;
 mod runner;
 pub mod scratch;
+mod scripts;
 mod select;
 mod shim;
 mod since;

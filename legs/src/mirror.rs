@@ -137,7 +137,7 @@ impl<'a> Mirror<'a> {
                     found.is_file()
                 }
                 (Some(Entry::Link(to)), _) | (_, Some(ExtraKind::Link(to))) => {
-                    fs::read_link(&copy).is_ok_and(|it| it == self.tree.join(to))
+                    fs::read_link(&copy).is_ok_and(|it| it == to.target_in(&self.tree))
                 }
                 (_, Some(ExtraKind::Folder)) => found.is_dir(),
                 (None, None) => is_built,
@@ -162,7 +162,7 @@ impl<'a> Mirror<'a> {
         let exists = copy.symlink_metadata().is_ok();
         match kind {
             ExtraKind::Folder if !exists => fs::create_dir(copy)?,
-            ExtraKind::Link(to) if !exists => symlink(self.tree.join(to), copy)?,
+            ExtraKind::Link(to) if !exists => symlink(to.target_in(&self.tree), copy)?,
             ExtraKind::File { length, modified } => {
                 let origin = Origin::Ignored(format!("{length} {modified:?}"));
                 if exists && self.origins.get(&key(path)) == Some(&origin) {
@@ -189,7 +189,9 @@ impl<'a> Mirror<'a> {
         let copy = self.tree.join(path);
         let (bytes, digest, executable) = match (entry, planted) {
             (Entry::Link(_), _) if copy.is_symlink() => return Ok(false),
-            (Entry::Link(to), _) => return Ok(symlink(self.tree.join(to), copy).map(|()| true)?),
+            (Entry::Link(to), _) => {
+                return Ok(symlink(to.target_in(&self.tree), copy).map(|()| true)?);
+            }
             (Entry::File { executable, .. }, Some(text)) => {
                 (text.as_bytes(), digest(text), executable)
             }

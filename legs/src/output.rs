@@ -1,6 +1,7 @@
 //! The output folder, which is valid after every leg.
 
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -42,18 +43,32 @@ impl Output {
         files::write_json(&self.folder.join("plan.json"), &legs)
     }
 
-    pub fn record(&mut self, result: LegResult, log: &str) -> Result<()> {
+    /// Returns this leg, and any earlier one whose verdict it changes.
+    pub fn record(&mut self, result: LegResult, log: &str) -> Result<Vec<&LegResult>> {
         files::write(&self.leg_file(&result.id, "diff"), &result.diff)?;
-        let LegResult {
+        files::write(&self.leg_file(&result.id, "log"), log)?;
+        let mut judged = vec![result.id.clone()];
+        judged.extend(self.results.add([result]));
+        self.save()?;
+        let legs = Vec::from_iter(
+            self.results
+                .legs
+                .iter()
+                .filter(|it| judged.contains(&it.id)),
+        );
+        for LegResult {
             id,
             verdict,
             detail,
             ..
-        } = &result;
-        let log = format!("{log}# {id}: {verdict}: {detail}\n");
-        files::write(&self.leg_file(id, "log"), log)?;
-        self.results.add([result]);
-        self.save()
+        } in &legs
+        {
+            let mut log = File::options()
+                .append(true)
+                .open(self.leg_file(id, "log"))?;
+            writeln!(log, "# {id}: {verdict}: {detail}")?;
+        }
+        Ok(legs)
     }
 
     pub fn complete(&mut self) -> Result<()> {

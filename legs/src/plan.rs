@@ -1,12 +1,15 @@
 //! Plans: the TOML files that define legs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::detect;
+use crate::load::Language;
+use crate::source::Source;
 use crate::support::{files, text};
 
 /// Where a project keeps its suites.
@@ -29,13 +32,13 @@ pub struct Leg {
     pub find: String,
     /// That text with the defect.
     pub replace: String,
-    /// The cargo or Go package that holds the tests; empty for the one at the root.
+    /// The cargo or Go package that holds the tests, or their suite or class in a JUnit report.
     #[serde(default)]
     pub package: String,
     /// Features of the cargo package.
     #[serde(default)]
     pub features: BTreeSet<String>,
-    /// The cargo target that holds the tests.
+    /// The cargo target or vitest project that holds the tests.
     pub target: Option<String>,
     /// The tests that must all fail.
     pub caught_by: Vec<String>,
@@ -45,6 +48,9 @@ pub struct Leg {
     /// A harmless replacement for `find`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub control: Option<String>,
+    /// Whether the defect keeps a test from ending, so that reaching a limit is its catch.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hangs: bool,
     /// What its plan says of all legs.
     #[serde(skip_deserializing, skip_serializing_if = "Setup::is_default")]
     pub setup: Setup,
@@ -73,8 +79,10 @@ pub enum RunnerKind {
     Pytest,
     /// `vitest run`.
     Vitest,
-    /// The plan's own command.
+    /// The plan's own command, judged by its exit status.
     Command,
+    /// The plan's own command, judged by the JUnit XML that it writes.
+    Junit,
 }
 
 /// How the tests of a plan are started.
@@ -84,8 +92,11 @@ pub struct Setup {
     pub runner: RunnerKind,
     /// The words that start it, if not the usual ones.
     pub command: Vec<String>,
-    /// For the runner `command`: what builds the tests.
+    /// For a command of the plan's own: what builds the tests.
     pub build: Vec<String>,
+    /// The JUnit XML that the command writes: a file or a folder, relative to the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<PathBuf>,
     /// Variables for every command.
     pub env: BTreeMap<String, String>,
     /// Ignored paths that the copy does without.
@@ -99,6 +110,11 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Whether only a check of the edited file can tell a broken one from a failed test.
+    pub(crate) fn needs_a_check(&self) -> bool {
+        self.runner == RunnerKind::Command && self.build.is_empty()
+    }
+
     fn is_default(&self) -> bool {
         *self == Self::default()
     }
@@ -107,9 +123,10 @@ impl Setup {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Plan {
-    runner: RunnerKind,
+    runner: Option<RunnerKind>,
     command: Words,
     build: Words,
+    report: Option<PathBuf>,
     env: BTreeMap<String, String>,
     leave_out: Vec<PathBuf>,
     batch: bool,
@@ -157,9 +174,9 @@ impl Words {
     }
 }
 
-/// The legs in `text`, which is the content of the file `plan`.
-pub fn parse(text: &str, plan: &Path) -> Result<Vec<Leg>> {
-    let legs = legs_of(&files::plain_text(text));
+/// The legs in `text`, which is the content of the file `plan`, for the project in `root`.
+pub fn parse(text: &str, plan: &Path, root: &Path) -> Result<Vec<Leg>> {
+    let legs = legs_of(&files::plain_text(text), root);
     let mut legs = legs.with_context(|| format!("{} is not a valid plan", plan.display()))?;
     for leg in &mut legs {
         leg.plan = plan.into();
@@ -167,31 +184,8 @@ pub fn parse(text: &str, plan: &Path) -> Result<Vec<Leg>> {
     Ok(legs)
 }
 
-fn legs_of(text: &str) -> Result<Vec<Leg>> {
+fn legs_of(text: &str, root: &Path) -> Result<Vec<Leg>> {
     let (mut plan, own): (Plan, OwnKeys) = (toml::from_str(text)?, toml::from_str(text)?);
-    let setup = Setup {
-        runner: plan.runner,
-        command: plan.command.split()?,
-        build: plan.build.split()?,
-        env: plan.env,
-        leave_out: plan.leave_out,
-        batch: plan.batch,
-        keep_lints: plan.keep_lints,
-        share_builds: plan.share_builds,
-    };
-    ensure!(
-        !setup.share_builds || setup.runner == RunnerKind::Cargo,
-        "`share_builds` is for the runner `cargo`"
-    );
-    if setup.runner == RunnerKind::Command {
-        let has_command = !setup.command.is_empty();
-        ensure!(has_command, "the runner `command` needs a `command`");
-    } else {
-        ensure!(
-            setup.build.is_empty(),
-            "`build` is for the runner `command`"
-        );
-    }
     for (leg, own) in plan.leg.iter_mut().zip(own.leg) {
         macro_rules! inherit {
             ($($key:ident)*) => {
@@ -201,10 +195,84 @@ fn legs_of(text: &str) -> Result<Vec<Leg>> {
             };
         }
         inherit!(file package features target needs);
+    }
+    let command = plan.command.split()?;
+    let setup = Setup {
+        runner: match (plan.runner, &plan.report) {
+            (None | Some(RunnerKind::Command), Some(_)) => RunnerKind::Junit,
+            (Some(runner), _) => runner,
+            (None, None) => detect::runner(root, &command, &plan.leg)?,
+        },
+        command,
+        report: plan.report,
+        build: plan.build.split()?,
+        env: plan.env,
+        leave_out: plan.leave_out,
+        batch: plan.batch,
+        keep_lints: plan.keep_lints,
+        share_builds: plan.share_builds,
+    };
+    check_setup(&setup)?;
+    for leg in &mut plan.leg {
         leg.setup = setup.clone();
         check(leg)?;
     }
     Ok(plan.leg)
+}
+
+fn check_setup(setup: &Setup) -> Result<()> {
+    ensure!(
+        !setup.share_builds || setup.runner == RunnerKind::Cargo,
+        "`share_builds` is for the runner `cargo`"
+    );
+    let is_own = matches!(setup.runner, RunnerKind::Command | RunnerKind::Junit);
+    ensure!(
+        !is_own || !setup.command.is_empty(),
+        "its runner needs a `command`"
+    );
+    ensure!(
+        is_own || setup.build.is_empty(),
+        "`build` is for the runner `command`, or a plan with a `report`"
+    );
+    ensure!(
+        setup.report.is_some() == (setup.runner == RunnerKind::Junit),
+        "a `report` and the runner `junit` go together"
+    );
+    // It is deleted before each run.
+    let is_inside = |report: &PathBuf| {
+        let mut parts = report
+            .components()
+            .filter(|it| *it != Component::CurDir)
+            .peekable();
+        parts.peek().is_some() && parts.all(|it| matches!(it, Component::Normal(_)))
+    };
+    ensure!(
+        setup.report.iter().all(is_inside),
+        "the `report` has to be a path under the root, with no `..`"
+    );
+    Ok(())
+}
+
+/// An exit status cannot tell a failed test from a file that does not load, so something else has to.
+pub(crate) fn check_builds(legs: &[Leg], source: &Source) -> Result<()> {
+    for leg in legs.iter().filter(|it| it.setup.needs_a_check()) {
+        let path = source
+            .root
+            .join(&leg.file)
+            .canonicalize()
+            .unwrap_or_default();
+        let file = path.strip_prefix(&source.root).unwrap_or(&path);
+        ensure!(
+            (source.text(file)).is_none_or(|it| Language::of(file, it).is_some()),
+            "{} is not a valid plan: the leg {:?} edits {}, in a language that cannot be checked. \
+             Add `build`, a command that fails if that file is broken; if no edit can break it, \
+             `build = \"true\"`. Or add `report`, if the command writes JUnit XML",
+            leg.plan.display(),
+            leg.id,
+            leg.file.display()
+        );
+    }
+    Ok(())
 }
 
 fn check(leg: &Leg) -> Result<()> {
@@ -212,25 +280,34 @@ fn check(leg: &Leg) -> Result<()> {
     ensure!(!id.is_empty(), "a leg has no id");
     ensure!(leg.file != Path::new(""), "the leg {id:?} has no `file`");
     ensure!(
-        runner == RunnerKind::Cargo || (leg.features.is_empty() && leg.target.is_none()),
-        "the leg {id:?} has `features` or a `target`, which are for the runner `cargo`"
+        runner == RunnerKind::Cargo || leg.features.is_empty(),
+        "the leg {id:?} has `features`, which are for the runner `cargo`"
     );
     ensure!(
-        leg.package.is_empty() || matches!(runner, RunnerKind::Cargo | RunnerKind::Go),
-        "the leg {id:?} has a `package`, which is for the runners `cargo` and `go`"
+        leg.target.is_none() || matches!(runner, RunnerKind::Cargo | RunnerKind::Vitest),
+        "the leg {id:?} has a `target`, which is for the runner `cargo` or `vitest`"
     );
     ensure!(
-        !leg.package.starts_with('-') && !leg.package.contains("..."),
+        leg.package.is_empty()
+            || matches!(
+                runner,
+                RunnerKind::Cargo | RunnerKind::Go | RunnerKind::Junit
+            ),
+        "the leg {id:?} has a `package`, which is for the runner `cargo`, `go` or `junit`"
+    );
+    ensure!(
+        runner == RunnerKind::Junit
+            || !(leg.package.starts_with('-') || leg.package.contains("...")),
         "the `package` of the leg {id:?} has to name one package"
     );
     Ok(())
 }
 
-/// The legs of all `plans`, in order.
-pub fn load(plans: &[PathBuf]) -> Result<Vec<Leg>> {
+/// The legs of all `plans`, in order, for the project in `root`.
+pub fn load(plans: &[PathBuf], root: &Path) -> Result<Vec<Leg>> {
     let mut legs = Vec::new();
     for plan in plans {
-        legs.extend(parse(&files::read_text(plan)?, plan)?);
+        legs.extend(parse(&files::read_text(plan)?, plan, root)?);
     }
     let mut ids = BTreeSet::new();
     for Leg { id, plan, .. } in &legs {

@@ -24,7 +24,9 @@ pub fn terminal(results: &Results) -> String {
             "{verdict:15} {id:width$}  {}",
             text::line(&leg.defect)
         ));
-        let reason = (leg.verdict != Verdict::Caught).then(|| leg.detail.clone());
+        let is_plain =
+            leg.verdict == Verdict::Caught && leg.tests.iter().all(|it| it.remark.is_none());
+        let reason = (!is_plain).then(|| leg.detail.clone());
         let notes = reason.into_iter().chain(red_tests(leg));
         lines.extend(notes.map(|note| format!("{:18}{}", "", text::line(&note))));
     }

@@ -43,10 +43,42 @@ pub struct Results {
 
 impl Results {
     /// Keeps the order of the plan, whichever worker or shard came first.
-    pub fn add(&mut self, legs: impl IntoIterator<Item = LegResult>) {
+    ///
+    /// Returns the ids of the legs that are caught no longer, since a test of theirs was seen flaky.
+    pub fn add(&mut self, legs: impl IntoIterator<Item = LegResult>) -> Vec<String> {
         self.legs.extend(legs);
         let place = |leg: &LegResult| self.selected.iter().position(|id| *id == leg.id);
         self.legs.sort_by_cached_key(place);
+        self.distrust_flaky_tests()
+    }
+
+    /// Chance can give a flaky test a perfect record in one leg, before or after another shows it up.
+    fn distrust_flaky_tests(&mut self) -> Vec<String> {
+        let mut flaky = BTreeMap::new();
+        for leg in &self.legs {
+            for test in leg.tests.iter().filter(|it| it.flaky) {
+                let seen = flaky.entry(test.key().to_owned());
+                seen.or_insert_with(|| (test.name.clone(), leg.id.clone()));
+            }
+        }
+        let mut revoked = Vec::new();
+        for leg in &mut self.legs {
+            if let Some(red) = &mut leg.red {
+                red.retain(|it| flaky.values().all(|(name, _)| name != it));
+            }
+            // A shard of an earlier version knows a test only by its name.
+            let seen = |test: &TestResult| flaky.get(test.key()).or(flaky.get(&test.name));
+            if let (Verdict::Caught, Some((name, witness))) =
+                (leg.verdict, leg.tests.iter().find_map(seen))
+            {
+                leg.verdict = Verdict::BaselineFailed;
+                leg.detail = format!(
+                    "{name} is flaky: it both passed and failed on the same source in the leg {witness}"
+                );
+                revoked.push(leg.id.clone());
+            }
+        }
+        revoked
     }
 
     /// Whether the run passes. With no leg to run, nothing can fail.
@@ -122,8 +154,13 @@ pub struct LegResult {
 /// The runs of one named test in each phase.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct TestResult {
-    /// With its cargo target, if it has one.
+    /// With as much of its place as tells it from the leg's other tests.
     pub name: String,
+    /// Its package, target and name, which are the same in every leg.
+    pub id: Option<String>,
+    /// The signal or limit that ended it with the defect, or why a run failed in which it passed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remark: Option<String>,
     /// All runs together.
     pub runs: usize,
     /// Whether it both passed and failed on the same source.
@@ -147,6 +184,12 @@ pub struct Runs {
     pub failed: usize,
 }
 
+impl TestResult {
+    fn key(&self) -> &str {
+        self.id.as_deref().unwrap_or(&self.name)
+    }
+}
+
 impl From<&Trial> for TestResult {
     fn from(trial: &Trial) -> Self {
         let phases = trial.phases();
@@ -155,9 +198,11 @@ impl From<&Trial> for TestResult {
             failed: it.failed,
         });
         Self {
-            name: trial.test.to_string(),
+            name: trial.label.clone(),
+            id: Some(trial.test.id()),
+            remark: trial.defect.remark.clone(),
             runs: phases.iter().map(|it| it.runs()).sum(),
-            flaky: phases.iter().any(|it| it.is_flaky()),
+            flaky: phases.iter().any(|it| it.is_flaky()) || (before.passed > 0 && after.failed > 0),
             before,
             control,
             defect,

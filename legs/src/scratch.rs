@@ -12,9 +12,11 @@ use anyhow::Result;
 use crate::edit::Edit;
 use crate::environment::Environment;
 use crate::mirror::{Mirror, Planted};
-use crate::shim;
 use crate::source::{Source, digest};
 use crate::support::files;
+use crate::{scripts, shim};
+
+const SCRIPTS: &str = "scripts";
 
 /// A copy of the source with its own target folder, both kept between runs.
 pub struct Scratch<'a> {
@@ -46,6 +48,7 @@ impl<'a> Scratch<'a> {
         // Cargo's search for an enclosing workspace stops at `target/package`.
         let tree = files::create_dir(&slot.join("target/package/source"))?;
         shim::install(&slot)?;
+        scripts::install(&slot.join(SCRIPTS), &source.root, &tree)?;
         link_packages_above(&source.root, &tree)?;
         let scratch = Self {
             mirror: Mirror::open(source, &tree, &slot)?,
@@ -63,6 +66,17 @@ impl<'a> Scratch<'a> {
     /// Where cargo builds the copy.
     pub fn target_dir(&self) -> PathBuf {
         self.slot.join("build")
+    }
+
+    pub(crate) fn script(&self, name: &str) -> PathBuf {
+        self.slot.join(SCRIPTS).join(name).components().collect()
+    }
+
+    /// Where `path` is in the copy, unless a link takes its folder out of there.
+    pub(crate) fn inside(&self, path: &Path) -> Option<PathBuf> {
+        let path = self.tree.join(path);
+        let existing = path.ancestors().find_map(|it| it.canonicalize().ok())?;
+        existing.starts_with(&self.tree).then_some(path)
     }
 
     /// A command that runs in the copy. Cargo builds into its target folder, with lints off.
@@ -97,10 +111,6 @@ impl<'a> Scratch<'a> {
     pub(crate) fn plant_all(&mut self, planted: Planted) -> Result<()> {
         self.planted = planted;
         self.tidy()
-    }
-
-    pub(crate) fn planted(&self) -> impl Iterator<Item = &Path> {
-        self.planted.keys().map(PathBuf::as_path)
     }
 
     /// Undoes whatever a test wrote, and leaves what is planted.

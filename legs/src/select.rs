@@ -15,7 +15,7 @@ use crate::support::text;
 
 /// Every leg of the plans that `args` name.
 pub fn load(args: &Args, root: &Path) -> Result<Vec<Leg>> {
-    plan::load(&plans(args, root)?)
+    plan::load(&plans(args, root)?, root)
 }
 
 fn plans(args: &Args, root: &Path) -> Result<Vec<PathBuf>> {

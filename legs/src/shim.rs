@@ -10,7 +10,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 
@@ -76,12 +76,20 @@ fn compile(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
 }
 
 /// Runs a test up to a number of times, until one run ends otherwise than the first.
+///
+/// Cargo also offers the like-named targets of other packages, which are not run.
 fn repeat(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
-    let [times, program, arguments @ ..] = &words[..] else {
+    let [package, times, program, arguments @ ..] = &words[..] else {
         anyhow::bail!("no test is named");
     };
     let (repeats, mut first) = (Repeats::at(slot), None);
-    for run in 0..times.to_string_lossy().parse()? {
+    files::create_dir(&repeats.0)?;
+    if env::var_os("CARGO_PKG_NAME").as_ref() != Some(package) {
+        return Ok(Exit::Held);
+    }
+    // With several `--target`s a test has several programs, and all their runs count.
+    let unused = (0..).filter(|&run| !repeats.has_ended(run));
+    for run in unused.take(times.to_string_lossy().parse()?) {
         let start = Instant::now();
         let status = Command::new(program)
             .args(arguments)
@@ -106,16 +114,15 @@ impl Repeats {
         Self(slot.join("repeats"))
     }
 
-    /// Makes `cargo test` start its test `times` times, unless the project has a `runner` of its own.
+    /// Makes `cargo test` start the test of `package` `times` times, unless the project has a `runner`.
     ///
     /// Cargo prefers a runner for the target's name to this one, and refuses to choose between it
-    /// and another for a `cfg`. Either way no run is recorded.
-    pub fn ask(slot: &Path, cargo: &mut Command, times: usize) -> Result<Self> {
+    /// and another for a `cfg`. Either way the repeater is not started.
+    pub fn ask(slot: &Path, cargo: &mut Command, package: &str, times: usize) -> Result<Self> {
         let repeats = Self::at(slot);
         files::remove_dir(&repeats.0)?;
-        files::create_dir(&repeats.0)?;
         if IS_SERVED.load(Ordering::Relaxed) {
-            let runner = serde_json::to_string(&(slot.join(REPEATER), times.to_string()))?;
+            let runner = serde_json::to_string(&(slot.join(REPEATER), package, times.to_string()))?;
             cargo.arg(format!("--config=target.'cfg(not(legs))'.runner={runner}"));
         }
         Ok(repeats)
@@ -129,21 +136,27 @@ impl Repeats {
         self.file(run, "end").exists()
     }
 
-    /// The runs that have ended.
-    pub fn read(&self) -> Result<Vec<Finished>> {
+    pub fn was_started(&self) -> bool {
+        self.0.exists()
+    }
+
+    /// The runs that have begun. One that has not ended shares the fate of `cargo`.
+    pub fn read(&self, cargo: &Finished) -> Result<Vec<Finished>> {
         let read = |run| {
-            let end = fs::read(self.file(run, "end"))?;
-            let (status, elapsed): (i32, Duration) = serde_json::from_slice(&end)?;
+            let end = fs::read(self.file(run, "end")).unwrap_or_default();
+            let (status, limit, elapsed) = match serde_json::from_slice(&end) {
+                Ok((status, elapsed)) => (Some(ExitStatus::from_raw(status)), None, elapsed),
+                Err(_) => (cargo.status, cargo.limit, cargo.elapsed),
+            };
             Ok(Finished {
-                status: Some(ExitStatus::from_raw(status)),
+                status,
+                limit,
                 stdout: process::read_end(File::open(self.file(run, "out"))?)?,
                 stderr: process::read_end(File::open(self.file(run, "err"))?)?,
                 elapsed,
             })
         };
-        (0..)
-            .take_while(|&run| self.has_ended(run))
-            .map(read)
-            .collect()
+        let begun = (0..).take_while(|&run| self.file(run, "err").exists());
+        begun.map(read).collect()
     }
 }

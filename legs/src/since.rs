@@ -72,7 +72,7 @@ impl<'a> Changes<'a> {
             };
             // Every leg of a plan that was absent or invalid is new.
             let text = git(&["show", &format!("{commit}:{}", path.display())]);
-            let earlier = text.and_then(|text| plan::parse(&text, &plan));
+            let earlier = text.and_then(|text| plan::parse(&text, &plan, &source.root));
             earlier_plans.insert(plan, earlier.unwrap_or_default());
         }
         Ok(Self {

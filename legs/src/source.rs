@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use ignore::WalkBuilder;
 use sha2::{Digest, Sha256};
 
+use crate::link::Link;
 use crate::support::process;
 
 /// A file or link of the tree.
@@ -21,8 +22,7 @@ pub(crate) enum Entry {
         digest: String,
         executable: bool,
     },
-    /// Leads to this path, which is relative to the root if it lies inside it.
-    Link(PathBuf),
+    Link(Link),
 }
 
 /// What the tests may need beside the source: a folder, or something that git ignores.
@@ -39,7 +39,7 @@ pub(crate) enum ExtraKind {
         length: u64,
         modified: SystemTime,
     },
-    Link(PathBuf),
+    Link(Link),
 }
 
 /// A project's files, held in memory, so that edits during a run cannot reach some legs and not others.
@@ -108,7 +108,9 @@ impl Source {
                     length: it.len(),
                     modified,
                 }),
-                Ok(it) if it.is_symlink() => link_target(&self.root, &full).map(ExtraKind::Link),
+                Ok(it) if it.is_symlink() => {
+                    Link::read(&self.root, &full).ok().map(ExtraKind::Link)
+                }
                 _ => None,
             };
             self.extras
@@ -148,7 +150,10 @@ impl Source {
                 // `--json > shard.json` in the checkout must not make the next shard stale.
                 Entry::File { bytes, .. } if is_results(path, bytes) => continue,
                 Entry::File { bytes, .. } => bytes.as_slice(),
-                Entry::Link(target) => target.as_os_str().as_encoded_bytes(),
+                Entry::Link(link) => match &link.end {
+                    Some(end) => end.as_os_str().as_encoded_bytes(),
+                    None => continue,
+                },
             };
             hash.update(Sha256::digest(path.as_os_str().as_encoded_bytes()));
             hash.update(Sha256::digest(content));
@@ -211,7 +216,7 @@ fn kept_though_ignored(root: &Path) -> Result<Vec<PathBuf>> {
 fn read_entry(root: &Path, path: &Path) -> Result<Option<Entry>> {
     let metadata = fs::symlink_metadata(path)?;
     if metadata.is_symlink() {
-        return Ok(link_target(root, path).map(Entry::Link));
+        return Ok(Some(Entry::Link(Link::read(root, path)?)));
     }
     if !metadata.is_file() {
         return Ok(None);
@@ -222,10 +227,4 @@ fn read_entry(root: &Path, path: &Path) -> Result<Option<Entry>> {
         bytes,
         executable: metadata.permissions().mode() & 0o100 != 0,
     }))
-}
-
-/// A link that leads nowhere gives a build nothing to read.
-fn link_target(root: &Path, link: &Path) -> Option<PathBuf> {
-    let target = link.canonicalize().ok()?;
-    Some(target.strip_prefix(root).unwrap_or(&target).into())
 }

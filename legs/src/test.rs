@@ -3,36 +3,60 @@
 use std::fmt;
 use std::time::Duration;
 
-/// One test that a runner can start.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+use crate::support::process::Limit;
+
+/// The full identity of a test. What a tool does not have, or has not yet told, is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Test {
-    /// Only cargo has targets, and one name can be in several.
+    /// A cargo package, a Go import path, or the suites and class in a JUnit report.
+    pub package: String,
     pub target: Option<Target>,
     pub name: String,
+    /// Counts the tests that are alike in all else.
+    pub twin: usize,
 }
 
 impl Test {
     pub fn named(name: impl Into<String>) -> Self {
         Self {
-            target: None,
             name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The same in every leg that names it.
+    pub fn id(&self) -> String {
+        let target = self.target.iter().flat_map(|it| [it.kind, &it.name]);
+        let parts = [&*self.package].into_iter().chain(target);
+        Vec::from_iter(parts.chain([&*self.name]).filter(|it| !it.is_empty())).join(" ")
+    }
+
+    /// Its name, with what it takes to tell it from `others`.
+    pub fn label<'a>(&self, others: impl IntoIterator<Item = &'a Test>) -> String {
+        let mut others = others.into_iter();
+        let is_ambiguous = others.any(|it| it.name == self.name && it.package != self.package);
+        let package = Some(&self.package).filter(|it| is_ambiguous && !it.is_empty());
+        let target = self.target.as_ref().filter(|it| !it.is_library());
+        let places = package.into_iter().chain(target.map(|it| &it.name));
+        let places = places.map(|it| format!("in {it}"));
+        let twin = (self.twin > 0).then(|| format!("number {} of that name", self.twin + 1));
+        match &Vec::from_iter(places.chain(twin))[..] {
+            [] => self.name.clone(),
+            notes => format!("{} ({})", self.name, notes.join(", ")),
         }
     }
 }
 
 impl fmt::Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.target.as_ref().filter(|it| !it.is_library()) {
-            Some(target) => write!(f, "{} (in {})", self.name, target.name),
-            None => f.write_str(&self.name),
-        }
+        f.write_str(&self.label([]))
     }
 }
 
-/// A cargo target that holds tests.
+/// A cargo target or a vitest project.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Target {
-    /// As in cargo's flags: `lib`, `doc`, `bin`, `test`, `example` or `bench`.
+    /// `project`, or as in cargo's flags: `lib`, `doc`, `bin`, `test`, `example` or `bench`.
     pub kind: &'static str,
     pub name: String,
 }
@@ -54,20 +78,27 @@ impl Target {
 pub enum Outcome {
     Passed,
     Failed,
-    Hung,
+    /// Its run was killed. With `in_body`, the test is known to have begun and not to have ended.
+    Stopped {
+        limit: Limit,
+        in_body: bool,
+    },
     /// The tool knows it, and did not run it.
     Skipped,
     /// The tool ran, and has no such test.
     Missing,
     /// An error of compiling, importing or collecting.
     Unbuilt(String),
-    /// The tool or the test's program failed before the test began.
+    /// The tool, the test's program or its set-up failed before its body began.
     Unstarted(String),
 }
 
 /// One run of one test.
+#[derive(Clone)]
 pub struct Run {
     pub outcome: Outcome,
+    /// The signal that ended it, or for a test that passed, why its run failed all the same.
+    pub remark: Option<String>,
     /// What the run cost, with the start of the tool.
     pub wall: Duration,
     /// The test's own time, if the tool tells it.
@@ -81,6 +112,8 @@ pub struct Tally {
     pub failed: usize,
     /// The outcome, neither a pass nor a failure, that ended the runs.
     pub stopped: Option<Outcome>,
+    /// That of the last run that had one.
+    pub remark: Option<String>,
 }
 
 impl Tally {
@@ -123,14 +156,14 @@ mod tests {
 
     #[test]
     fn a_tally_has_a_colour_only_if_all_its_runs_ended_alike() {
-        use Outcome::{Failed, Hung, Passed};
+        use Outcome::{Failed, Passed, Skipped};
         for (outcomes, runs, colour) in [
             (vec![], 0, ""),
             (vec![Passed, Passed], 2, "green"),
             (vec![Failed, Failed], 2, "red"),
             (vec![Passed, Failed, Failed], 3, "flaky"),
-            (vec![Passed, Hung], 1, ""),
-            (vec![Failed, Hung], 1, ""),
+            (vec![Passed, Skipped], 1, ""),
+            (vec![Failed, Skipped], 1, ""),
         ] {
             let mut it = Tally::default();
             outcomes.into_iter().for_each(|outcome| it.add(outcome));
@@ -141,6 +174,23 @@ mod tests {
                 "{it:?}"
             );
         }
+    }
+
+    #[test]
+    fn a_label_has_the_package_only_beside_a_namesake_in_another() {
+        let test = |package: &str, name: &str, twin| Test {
+            package: package.into(),
+            twin,
+            ..Test::named(name)
+        };
+        let it = test("a", "works", 0);
+        assert_eq!(it.label([&it, &test("b", "other", 0)]), "works");
+        assert_eq!(it.label([&test("b", "works", 0)]), "works (in a)");
+        assert_eq!(
+            test("", "works", 1).label([&it]),
+            "works (number 2 of that name)"
+        );
+        assert_eq!(it.id(), "a works");
     }
 
     #[test]

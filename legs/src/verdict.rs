@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::support::process::Limit;
 use crate::test::{Outcome, Tally, Test};
 
 /// The judgement on a leg. The names are a contract.
@@ -14,9 +15,9 @@ pub enum Verdict {
     Caught,
     /// A test was not red with the edit.
     Survived,
-    /// With the edit, a test could not be compiled, imported, collected or started.
+    /// With the edit, the file does not load, or a test's body never started.
     BuildError,
-    /// With the edit, a test or its build hung.
+    /// With the edit, a test or its build reached a limit on time or memory.
     Timeout,
     /// The edit cannot be made.
     BadAnchor,
@@ -38,6 +39,8 @@ impl fmt::Display for Verdict {
 #[derive(Clone, Debug)]
 pub(crate) struct Trial {
     pub test: Test,
+    /// Tells it from the leg's other tests.
+    pub label: String,
     pub before: Tally,
     pub control: Tally,
     pub defect: Tally,
@@ -47,6 +50,7 @@ pub(crate) struct Trial {
 impl Trial {
     pub fn new(test: Test, before: Tally) -> Self {
         Self {
+            label: test.to_string(),
             test,
             before,
             control: Tally::default(),
@@ -119,7 +123,11 @@ pub(crate) fn judge(evidence: &Evidence) -> (Verdict, String) {
         .or_else(|| not_green(|it| &it.control, CONTROL))
         .or_else(|| was_undone.then(not_green_again).flatten())
         .or_else(|| with_defect(Verdict::Survived, lets_it_through))
-        .or_else(|| with_defect(Verdict::Timeout, |it| it.stopped == Some(Outcome::Hung)))
+        .or_else(|| {
+            with_defect(Verdict::Timeout, |it| {
+                matches!(it.stopped, Some(Outcome::Stopped { .. }))
+            })
+        })
         .or_else(|| with_defect(Verdict::BuildError, |it| !it.is_red()))
         .or_else(not_green_again);
     match fault {
@@ -131,8 +139,10 @@ pub(crate) fn judge(evidence: &Evidence) -> (Verdict, String) {
         None => {
             let told = trials.iter().map(|it| {
                 let (red, green) = (it.defect.failed, it.before.passed + it.after.passed);
-                let test = &it.test;
-                format!("{test} failed {red} times with the defect, and passed {green} without")
+                let (test, how) = (&it.label, aside(&it.defect));
+                format!(
+                    "{test} failed {red} times with the defect{how}, and passed {green} without"
+                )
             });
             (Verdict::Caught, Vec::from_iter(told).join("; "))
         }
@@ -147,24 +157,42 @@ fn lets_it_through(tally: &Tally) -> bool {
 
 /// What a test did in the phase `when`.
 fn tell(trial: &Trial, tally: &Tally, when: &str) -> String {
-    let (test, failed, runs) = (&trial.test, tally.failed, tally.runs());
-    match &tally.stopped {
+    let (test, failed, runs) = (&trial.label, tally.failed, tally.runs());
+    let told = match &tally.stopped {
         _ if tally.is_flaky() => {
-            format!("{test} is flaky: it failed {failed} of {runs} runs {when}")
+            return format!("{test} is flaky: it failed {failed} of {runs} runs {when}");
         }
         Some(Outcome::Unbuilt(error)) => format!("{test} does not build {when}: {error}"),
         Some(Outcome::Unstarted(error)) => format!("{test} could not start {when}: {error}"),
-        Some(Outcome::Hung) => format!("{test} hung {when}"),
+        Some(Outcome::Stopped { limit, .. }) => match limit {
+            Limit::Time(_) => format!("{test} hung {when}, and was stopped at {limit}"),
+            Limit::Memory(_) => format!("{test} was stopped at {limit} {when}"),
+        },
         Some(Outcome::Skipped) => format!("{test} was skipped {when}"),
-        _ if tally.is_green() => format!("{test} passed {when}"),
+        _ if tally.is_green() => match &tally.remark {
+            Some(why) => return format!("{test} passed, but the run failed {when}: {why}"),
+            None => format!("{test} passed {when}"),
+        },
         _ if tally.is_red() => format!("{test} failed {when}"),
         _ => format!("{test} did not run {when}"),
-    }
+    };
+    told + &aside(tally)
+}
+
+fn aside(tally: &Tally) -> String {
+    tally.remark.iter().map(|it| format!(" ({it})")).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
+
+    const HUNG: Outcome = Outcome::Stopped {
+        limit: Limit::Time(Duration::ZERO),
+        in_body: true,
+    };
 
     #[test]
     fn only_green_green_red_green_is_a_catch() {
@@ -173,7 +201,7 @@ mod tests {
         let outcomes = [
             Outcome::Passed,
             Outcome::Failed,
-            Outcome::Hung,
+            HUNG,
             Outcome::Skipped,
             Outcome::Missing,
             Outcome::Unbuilt(String::new()),
@@ -206,7 +234,7 @@ mod tests {
                 tally.add(match run {
                     '+' => Outcome::Passed,
                     '-' => Outcome::Failed,
-                    'h' => Outcome::Hung,
+                    'h' => HUNG,
                     's' => Outcome::Skipped,
                     'm' => Outcome::Missing,
                     'b' => Outcome::Unbuilt("typo".into()),

@@ -1,4 +1,4 @@
-//! Where a runner works: one copy, with a time limit and a log.
+//! Where a runner works: one copy, with limits and a log.
 
 use std::fmt::Write;
 use std::os::unix::process::ExitStatusExt;
@@ -7,11 +7,13 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 
-use super::gist;
+use super::{gist, python};
+use crate::memory::Family;
 use crate::plan::Setup;
 use crate::scratch::Scratch;
-use crate::support::process::{self, Finished, Interrupted};
+use crate::support::process::{self, Finished, Interrupted, Limit};
 use crate::support::text;
 use crate::test::Outcome;
 
@@ -19,14 +21,17 @@ use crate::test::Outcome;
 const BUILD_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// A short `--timeout` must not cut off listing the tests, or running all of them.
 const SUITE_LIMIT: Duration = Duration::from_secs(120);
+/// A test can take a few hundred megabytes in this time.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 const LOGGED_LINES: usize = 200;
 /// What a shell exits with when it cannot find a program.
 const NOT_FOUND: i32 = 127;
 
 pub struct Bench<'a, 'source> {
     pub scratch: &'a mut Scratch<'source>,
-    /// Bounds each run of a test.
+    /// These bound each run of a test.
     pub timeout: Duration,
+    pub memory: ByteSize,
     /// Each command with its output.
     pub log: String,
 }
@@ -40,6 +45,7 @@ impl Bench<'_, '_> {
             self.scratch.command(&words[0])
         };
         command.args(&words[1..]).envs(&setup.env);
+        python::redirect(self.scratch, &mut command);
         command
     }
 
@@ -59,15 +65,38 @@ impl Bench<'_, '_> {
     /// Runs a command that builds, and logs nothing. What it writes into the copy stays there.
     pub fn build(&mut self, command: &mut Command) -> Result<Finished> {
         let limit = BUILD_LIMIT.max(self.timeout);
-        self.scratch
-            .mirror
-            .build(|| start(command, |age| age > limit))?
+        let reached = |age, _| (age > limit).then_some(Limit::Time(limit));
+        (self.scratch.mirror).build(|| start(command, false, reached))?
     }
 
     pub fn run(&mut self, command: &mut Command, limit: Duration) -> Result<Finished> {
-        let finished = start(command, |age| age > limit)?;
+        let finished = self.watch(command, limit, false, || false)?;
         self.record(command, &finished);
         Ok(finished)
+    }
+
+    /// Runs `command` within the limits, and logs nothing. Its time starts anew when `repeats` says so.
+    pub fn watch(
+        &self,
+        command: &mut Command,
+        time: Duration,
+        merged: bool,
+        mut repeats: impl FnMut() -> bool,
+    ) -> Result<Finished> {
+        let (mut family, mut began, mut looked) = <(Family, Duration, Duration)>::default();
+        start(command, merged, |age, child| {
+            while repeats() {
+                began = age;
+            }
+            let mut reached = (age - began > time).then_some(Limit::Time(time));
+            if age - looked > BETWEEN_LOOKS {
+                looked = age;
+                if family.memory(child) > self.memory {
+                    reached = Some(Limit::Memory(self.memory));
+                }
+            }
+            reached.inspect(|_| family.kill(child))
+        })
     }
 
     /// Adds a command and the end of its output to the log.
@@ -89,11 +118,16 @@ impl Bench<'_, '_> {
     }
 }
 
-/// Runs `command` until it ends or `stop` says so. A missing tool fails its legs, and not the run.
-pub fn start(command: &mut Command, mut stop: impl FnMut(Duration) -> bool) -> Result<Finished> {
-    match process::capture_until(command, |age, _| stop(age)) {
+/// A missing tool fails its legs, and not the run.
+fn start(
+    command: &mut Command,
+    merged: bool,
+    mut reached: impl FnMut(Duration, u32) -> Option<Limit>,
+) -> Result<Finished> {
+    match process::watch(command, merged, |age, child, _| reached(age, child)) {
         Err(error) if !error.is::<Interrupted>() => Ok(Finished {
             status: Some(ExitStatus::from_raw(NOT_FOUND << 8)),
+            limit: None,
             stdout: String::new(),
             stderr: format!(
                 "cannot start {}: {}",
@@ -124,9 +158,12 @@ pub fn complaint(finished: &Finished) -> String {
 
 /// What a failed build means for its tests.
 pub fn unbuilt(finished: &Finished, error: Option<String>) -> Outcome {
-    match finished.status {
-        None => Outcome::Hung,
-        Some(_) if never_began(finished) => Outcome::Unstarted(complaint(finished)),
-        Some(_) => Outcome::Unbuilt(error.unwrap_or_else(|| complaint(finished))),
+    match finished.limit {
+        Some(limit) => Outcome::Stopped {
+            limit,
+            in_body: false,
+        },
+        None if never_began(finished) => Outcome::Unstarted(complaint(finished)),
+        None => Outcome::Unbuilt(error.unwrap_or_else(|| complaint(finished))),
     }
 }

@@ -2,19 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::Result;
 
 use super::bench::{self, Bench};
-use super::{Build, Runner, python};
+use super::report::Event;
+use super::{Build, Report, Runner, python};
 use crate::plan::Setup;
 use crate::scratch::Scratch;
 use crate::source::Source;
-use crate::test::{Outcome, Run, Test};
+use crate::test::{Outcome, Test};
 
-const PLACEHOLDER: &str = "{test}";
+pub const PLACEHOLDER: &str = "{test}";
+/// Nothing is known of a tool's caches, and some compare the times of files in whole seconds.
+pub const CLOCK_STEP: Duration = Duration::from_secs(1);
 
 pub struct OwnCommand {
     pub setup: Setup,
@@ -32,53 +34,57 @@ impl OwnCommand {
         }
         words
     }
+}
 
-    fn command(&self, bench: &Bench, words: &[String]) -> Result<Command> {
-        let mut command = bench.command(&self.setup, words);
-        command.envs(python::variables(bench.scratch, &command)?);
-        Ok(command)
+/// Runs the plan's `build`, if it has one.
+pub fn build(bench: &mut Bench, setup: &Setup) -> Result<Build> {
+    if setup.build.is_empty() {
+        return Ok(Build::Done);
     }
+    let mut command = bench.command(setup, &setup.build);
+    let finished = bench.build(&mut command)?;
+    bench.record(&command, &finished);
+    if finished.succeeded() {
+        return Ok(Build::Done);
+    }
+    Ok(Build::Failed(bench::unbuilt(&finished, None)))
+}
+
+/// The plan's `build`, and then each of `tests`.
+pub fn by_hand(
+    scratch: &Scratch,
+    setup: &Setup,
+    tests: impl Iterator<Item = Vec<String>>,
+) -> Vec<Vec<String>> {
+    let build = Some(setup.build.clone()).filter(|it| !it.is_empty());
+    let tests = tests.map(|it| [python::by_hand(scratch), it].concat());
+    let mut commands = Vec::from_iter(build.into_iter().chain(tests));
+    commands.dedup();
+    commands
 }
 
 impl Runner for OwnCommand {
     fn build(&self, bench: &mut Bench, _: Option<&[Test]>) -> Result<Build> {
-        if self.setup.build.is_empty() {
-            return Ok(Build::Done);
-        }
-        let mut command = self.command(bench, &self.setup.build)?;
-        let finished = bench.build(&mut command)?;
-        bench.record(&command, &finished);
-        if finished.succeeded() {
-            return Ok(Build::Done);
-        }
-        Ok(Build::Failed(bench::unbuilt(&finished, None)))
+        build(bench, &self.setup)
     }
 
-    /// Nothing is known of its caches, and some compare the times of files in whole seconds.
     fn clock_step(&self) -> Duration {
-        Duration::from_secs(1)
+        CLOCK_STEP
+    }
+
+    fn sees_bodies_begin(&self) -> bool {
+        false
     }
 
     fn list(&self, _: &mut Bench) -> Result<Vec<Test>> {
         Ok(self.names.iter().map(Test::named).collect())
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Run>> {
-        let mut command = self.command(bench, &self.words(&test.name))?;
+    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
+        let mut command = bench.command(&self.setup, &self.words(&test.name));
         let finished = bench.run(&mut command, bench.timeout)?;
-        let outcome = match finished.status {
-            None => Outcome::Hung,
-            Some(status) if status.success() => Outcome::Passed,
-            Some(_) if bench::never_began(&finished) => {
-                Outcome::Unstarted(bench::complaint(&finished))
-            }
-            Some(_) => Outcome::Failed,
-        };
-        Ok(vec![Run {
-            outcome,
-            wall: finished.elapsed,
-            own: None,
-        }])
+        let began = (!bench::never_began(&finished)).then(|| (test.clone(), Event::Began));
+        Ok(vec![Report::new(&finished, began, None)])
     }
 
     fn run_all(&self, _: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
@@ -91,10 +97,6 @@ impl Runner for OwnCommand {
     }
 
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>> {
-        let build = Some(self.setup.build.clone()).filter(|it| !it.is_empty());
-        let tests = names
-            .iter()
-            .map(|it| [python::by_hand(scratch), self.words(it)].concat());
-        build.into_iter().chain(tests).collect()
+        by_hand(scratch, &self.setup, names.iter().map(|it| self.words(it)))
     }
 }

@@ -2,30 +2,42 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::Result;
 use serde::Deserialize;
 
 use super::bench::{self, Bench};
-use super::{Build, Runner, gist, literal, words};
+use super::report::Event;
+use super::{Build, Report, Runner, Words, gist, literal};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
 use crate::source::Source;
-use crate::support::process::Finished;
-use crate::test::{Outcome, Run, Test};
+use crate::test::{Outcome, Test};
+
+/// The flags of `go test` that take no value. A word after any other is not a package.
+const SWITCHES: &str = "a n v x c race msan asan cover work json short failfast fullpath benchmem \
+    artifacts buildvcs trimpath linkshared modcacherw";
 
 pub struct Go {
     setup: Setup,
-    package: String,
+    /// The plan's command up to where packages go, and its flags without any package.
+    start: Vec<String>,
+    flags: Words,
+    /// The leg's package, or else those of the command, or else the one at the root.
+    packages: Vec<String>,
+    has_package: bool,
+    /// The import path of the root.
+    module: OnceLock<String>,
 }
 
 /// A line of `go test -json`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "PascalCase")]
-struct Event {
+struct Line {
     action: String,
+    package: String,
     test: String,
     output: String,
     elapsed: Option<f64>,
@@ -33,59 +45,101 @@ struct Event {
 
 impl Go {
     pub fn new(leg: &Leg) -> Self {
-        let package = Some(&*leg.package).filter(|it| !it.is_empty());
+        let mut flags = Words::new(
+            &leg.setup.command,
+            &["go", "test"],
+            "test",
+            &["-args", "--args", "--"],
+        );
+        let words = &mut flags.head;
+        let end = words
+            .iter()
+            .position(|it| it == "test")
+            .map_or(words.len(), |it| it + 1);
+        let mut start = Vec::from_iter(words.drain(..end));
+        start.extend(Words::take(words, &[], &["-C"]));
+        let mut is_value = false;
+        let is_package = |word: &mut String| {
+            let is_flag = word.starts_with('-');
+            let is_switch = SWITCHES
+                .split(' ')
+                .any(|it| it == word.trim_start_matches('-'));
+            let takes_value = is_flag && !is_switch && !word.contains('=');
+            !std::mem::replace(&mut is_value, takes_value) && !is_flag
+        };
+        let of_command = Vec::from_iter(words.extract_if(.., is_package));
         Self {
             setup: leg.setup.clone(),
-            package: package.unwrap_or(".").into(),
+            start,
+            flags,
+            packages: match (leg.package.as_str(), of_command.is_empty()) {
+                ("", true) => vec![".".into()],
+                ("", false) => of_command,
+                (own, _) => vec![own.into()],
+            },
+            has_package: !leg.package.is_empty(),
+            module: OnceLock::new(),
         }
     }
 
-    fn go_test(&self, bench: &Bench) -> Command {
-        bench.command(&self.setup, &words(&self.setup.command, &["go", "test"]))
+    /// Whether the tests come from several packages, so that it pays to name a test's own.
+    fn is_wide(&self) -> bool {
+        let is_file = |it: &String| it.ends_with(".go");
+        let is_wide = self.packages.len() > 1 || self.packages[0].contains("...");
+        is_wide && !self.packages.iter().any(is_file)
     }
 
-    /// Runs the tests that match `pattern`. The log gets their output as text.
-    fn events(
-        &self,
-        bench: &mut Bench,
-        pattern: &str,
-        limit: Duration,
-    ) -> Result<(Finished, Vec<Event>)> {
-        let mut go = self.go_test(bench);
+    /// `go test` on the packages of `tests`. Of two flags of one name, Go takes the last.
+    fn words(&self, tests: &[Test], flags: &[&str]) -> Vec<String> {
+        let own = BTreeSet::from_iter(tests.iter().map(|it| it.package.clone()));
+        let packages = match self.is_wide() && !own.is_empty() && !own.contains("") {
+            true => Vec::from_iter(own),
+            false => self.packages.clone(),
+        };
+        [self.start.clone(), packages, self.flags.with(flags)].concat()
+    }
+
+    /// Runs the test `only`, or all. The log gets their output as text.
+    fn report(&self, bench: &mut Bench, only: Option<&Test>, limit: Duration) -> Result<Report> {
         // Go reports its own time-out as a failure, so ours has to come first.
         let timeout = format!("-timeout={}s", limit.as_secs().min(1 << 30) + 60);
-        go.args([
-            "-json",
-            "-count=1",
-            &timeout,
-            "-run",
-            pattern,
-            &self.package,
-        ]);
-        let mut finished = bench::start(&mut go, |age| age > limit)?;
-        let event = |line: &str| {
-            serde_json::from_str(line).unwrap_or_else(|_| Event {
+        let run = only.map(|it| format!("-run={}", pattern(&it.name)));
+        let mut flags = vec!["-json", "-count=1", &timeout];
+        flags.extend(run.as_deref());
+        let words = self.words(only.map_or(&[], std::slice::from_ref), &flags);
+        let mut go = bench.command(&self.setup, &words);
+        let mut finished = bench.watch(&mut go, limit, false, || false)?;
+        let line = |line: &str| {
+            serde_json::from_str(line).unwrap_or_else(|_| Line {
                 output: format!("{line}\n"),
-                ..Event::default()
+                ..Line::default()
             })
         };
-        let events: Vec<Event> = finished.stdout.lines().map(event).collect();
-        finished.stdout = events.iter().map(|it| it.output.as_str()).collect();
+        let lines: Vec<Line> = finished.stdout.lines().map(line).collect();
+        finished.stdout = lines.iter().map(|it| it.output.as_str()).collect();
         bench.record(&go, &finished);
-        Ok((finished, events))
+        let error = gist(&format!("{}\n{}", finished.stderr, finished.stdout));
+        let others = (!finished.succeeded()).then(|| Outcome::Unstarted(error.clone()));
+        Ok(Report::new(&finished, events(&lines, &error), others))
     }
 }
 
 impl Runner for Go {
-    fn build(&self, bench: &mut Bench, _: Option<&[Test]>) -> Result<Build> {
-        if self.package.starts_with('.') && !bench.scratch.tree.join(&self.package).is_dir() {
-            return Ok(Build::Absent(format!(
-                "there is no folder {}",
-                self.package
-            )));
+    fn build(&self, bench: &mut Bench, tests: Option<&[Test]>) -> Result<Build> {
+        let (package, moves) = (
+            &self.packages[0],
+            self.start.iter().any(|it| it.starts_with("-C")),
+        );
+        let is_folder = self.has_package && package.starts_with('.') && !moves;
+        if is_folder && !bench.scratch.tree.join(package).is_dir() {
+            return Ok(Build::Absent(format!("there is no folder {package}")));
         }
-        let mut go = self.go_test(bench);
-        let finished = bench.build(go.args(["-c", "-o", "/dev/null", &self.package]))?;
+        self.module
+            .get_or_init(|| module(bench.scratch.source).unwrap_or_default().into());
+        // `-c` would refuse the flags that the project's own tests define.
+        let words = self.words(tests.unwrap_or_default(), &["-exec=true", "-json=false"]);
+        let mut go = bench.command(&self.setup, &words);
+        let finished = bench.build(&mut go)?;
         bench.record(&go, &finished);
         if finished.succeeded() {
             return Ok(Build::Done);
@@ -96,41 +150,30 @@ impl Runner for Go {
         )))
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Run>> {
-        let (finished, events) = self.events(bench, &pattern(&test.name), bench.timeout)?;
-        let own = || events.iter().filter(|it| it.test == test.name);
-        let end = own()
-            .filter_map(|it| Some((outcome(it)?, it.elapsed)))
-            .next_back();
-        let error = || gist(&format!("{}\n{}", finished.stderr, finished.stdout));
-        let outcome = match &end {
-            _ if finished.status.is_none() => Outcome::Hung,
-            Some((outcome, _)) => outcome.clone(),
-            None if finished.succeeded() => Outcome::Missing,
-            // It began, and then its process ended.
-            None if own().any(|it| it.action == "run") => Outcome::Failed,
-            None if finished.stdout.contains(" [build failed]") => Outcome::Unbuilt(error()),
-            None => Outcome::Unstarted(error()),
-        };
-        Ok(vec![Run {
-            outcome,
-            wall: finished.elapsed,
-            own: end.and_then(|(_, seconds)| Duration::try_from_secs_f64(seconds?).ok()),
-        }])
+    fn is_at_home(&self, test: &Test) -> bool {
+        self.has_package || self.module.get() == Some(&test.package)
+    }
+
+    fn selection(&self, test: &Test) -> Test {
+        let package = Some(test.package.clone()).filter(|_| self.is_wide());
+        Test {
+            package: package.unwrap_or_default(),
+            ..Test::named(&test.name)
+        }
+    }
+
+    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
+        Ok(vec![self.report(bench, Some(test), bench.timeout)?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        let (_, events) = self.events(bench, "", bench.suite_limit())?;
-        let of_tests = events.iter().filter(|it| !it.test.is_empty());
-        Ok(of_tests
-            .filter_map(|it| Some((Test::named(&it.test), outcome(it)?)))
-            .collect())
+        Ok(self.report(bench, None, bench.suite_limit())?.outcomes())
     }
 
     /// The test files of a package are compiled together, and any of them can hold a helper.
     fn is_changed(&self, _: &str, source: &Source, changed: &BTreeSet<PathBuf>) -> bool {
-        let folder = Path::new(&self.package);
-        let Ok(folder) = folder.strip_prefix(".") else {
+        let folder = Path::new(&self.packages[0]).strip_prefix(".");
+        let Some(folder) = folder.ok().filter(|_| !self.is_wide()) else {
             return !changed.is_empty();
         };
         let is_test =
@@ -142,11 +185,7 @@ impl Runner for Go {
     }
 
     fn by_hand(&self, _: &Scratch, names: &[String]) -> Vec<Vec<String>> {
-        let command = |name: &String| {
-            let mut words = words(&self.setup.command, &["go", "test"]);
-            words.extend(["-run".into(), pattern(name), self.package.clone()]);
-            words
-        };
+        let command = |name: &String| self.words(&[], &["-run", &pattern(name)]);
         names.iter().map(command).collect()
     }
 }
@@ -156,11 +195,41 @@ fn pattern(name: &str) -> String {
     Vec::from_iter(name.split('/').map(|it| format!("^{}$", literal(it)))).join("/")
 }
 
-fn outcome(event: &Event) -> Option<Outcome> {
-    match event.action.as_str() {
-        "pass" => Some(Outcome::Passed),
-        "fail" => Some(Outcome::Failed),
-        "skip" => Some(Outcome::Skipped),
-        _ => None,
+fn module(source: &Source) -> Option<&str> {
+    let mut lines = source.text(Path::new("go.mod"))?.lines();
+    let rest = lines.find_map(|it| it.trim().strip_prefix("module"))?;
+    Some(rest.split_whitespace().next()?.trim_matches('"'))
+}
+
+/// A test that waits at `t.Parallel()` has not begun. If it never goes on, `error` is why.
+fn events(lines: &[Line], error: &str) -> Vec<(Test, Event)> {
+    let of_tests = || lines.iter().filter(|it| !it.test.is_empty());
+    let test = |line: &Line| Test {
+        package: line.package.clone(),
+        ..Test::named(&line.test)
+    };
+    let mut waiting = BTreeMap::<_, isize>::new();
+    for line in of_tests().filter(|it| matches!(&*it.action, "pause" | "cont")) {
+        *waiting.entry(test(line)).or_default() += if line.action == "pause" { 1 } else { -1 };
     }
+    waiting.retain(|_, count| *count > 0);
+    let event = |line: &Line| {
+        let outcome = match &*line.action {
+            _ if waiting.contains_key(&test(line)) => return None,
+            "run" => return Some(Event::Began),
+            "output" if line.output.starts_with("signal: ") => {
+                return Some(Event::Killed(line.output.trim().into()));
+            }
+            "pass" => Outcome::Passed,
+            "fail" => Outcome::Failed,
+            "skip" => Outcome::Skipped,
+            _ => return None,
+        };
+        let seconds = line.elapsed;
+        Some(Event::Ended { outcome, seconds })
+    };
+    let mut events = Vec::from_iter(of_tests().filter_map(|it| Some((test(it), event(it)?))));
+    let unstarted = |test| (test, Outcome::Unstarted(error.into()).into());
+    events.extend(waiting.into_keys().map(unstarted));
+    events
 }

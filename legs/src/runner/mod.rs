@@ -1,14 +1,16 @@
 //! The tools that start tests. Each is one file behind [`Runner`], and none decides a verdict.
 
-mod bench;
+pub mod bench;
 mod cargo;
 mod command;
-mod dependencies;
-mod doctest;
 mod go;
+mod junit;
+mod plugin;
 mod pytest;
-mod python;
+pub mod python;
+mod report;
 mod vitest;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -17,17 +19,20 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use self::bench::Bench;
+#[cfg(test)]
+pub use self::report::Event;
+pub use self::report::Report;
+pub use self::words::Words;
+use crate::load::{Answer, Language};
 use crate::plan::{Leg, RunnerKind};
 use crate::scratch::Scratch;
 use crate::source::Source;
 use crate::support::process;
-use crate::test::{Outcome, Run, Test};
+use crate::test::{Outcome, Test};
 
 /// How a build ended.
 pub enum Build {
     Done,
-    /// The tool found nothing to do.
-    Fresh,
     /// With what that means for each test.
     Failed(Outcome),
     /// The package or target of the plan does not exist.
@@ -46,9 +51,34 @@ pub trait Runner: Send + Sync {
         Duration::ZERO
     }
 
-    /// The tests that a name in a plan may stand for. Running one shows whether it exists.
+    /// What to run to find the tests of a name in a plan. The reports tell which of them exist.
     fn locate(&self, _: &mut Bench, name: &str) -> Result<Vec<Test>> {
         Ok(vec![Test::named(name)])
+    }
+
+    /// Whether `test` is in the leg's `package`, or if it has none, in the package at the root.
+    fn is_at_home(&self, _: &Test) -> bool {
+        true
+    }
+
+    /// Whether the project surely has no test `name`, although the run that selected it failed.
+    fn is_absent(&self, _: &mut Bench, _name: &str) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// As much of `test` as the tool is told. The tests for which that is equal share their runs.
+    fn selection(&self, test: &Test) -> Test {
+        Test::named(&test.name)
+    }
+
+    /// Whether a report shows that a test's body began, even if its run was killed.
+    fn sees_bodies_begin(&self) -> bool {
+        true
+    }
+
+    /// Whether `file` loads as `test` would load it, if the tool has a way of its own for `language`.
+    fn load(&self, _: &mut Bench, _file: &Path, _: Language, _: &Test) -> Result<Option<Answer>> {
+        Ok(None)
     }
 
     /// The tests that are known without running any.
@@ -61,8 +91,8 @@ pub trait Runner: Send + Sync {
         String::new()
     }
 
-    /// Runs `test` alone, at least once and at most `times` times.
-    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Run>>;
+    /// Runs a [selection](Self::selection), at least once and at most `times` times.
+    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Report>>;
 
     /// Runs all tests together, and gives the outcome of those that the tool reports on.
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>>;
@@ -83,6 +113,7 @@ pub fn for_leg(leg: &Leg, whole: bool, names: Vec<String>) -> Box<dyn Runner> {
         RunnerKind::Pytest => Box::new(pytest::Pytest(setup)),
         RunnerKind::Vitest => Box::new(vitest::Vitest(setup)),
         RunnerKind::Command => Box::new(command::OwnCommand { setup, names }),
+        RunnerKind::Junit => Box::new(junit::Junit::new(leg)),
     }
 }
 
@@ -92,7 +123,7 @@ pub fn versions(legs: &[Leg], scratch: &Scratch) -> BTreeMap<String, String> {
         RunnerKind::Cargo => Some(("rustc", "--version")),
         RunnerKind::Go => Some(("go", "version")),
         RunnerKind::Vitest => Some(("node", "--version")),
-        RunnerKind::Pytest | RunnerKind::Command => None,
+        RunnerKind::Pytest | RunnerKind::Command | RunnerKind::Junit => None,
     });
     let ask = |(tool, flag): (&str, &str)| {
         let printed = process::read(scratch.command(tool).arg(flag)).ok()?;
@@ -105,14 +136,6 @@ pub fn versions(legs: &[Leg], scratch: &Scratch) -> BTreeMap<String, String> {
         .collect()
 }
 
-/// The plan's words for starting the tool, or else the `usual` ones.
-fn words(own: &[String], usual: &[&str]) -> Vec<String> {
-    match own {
-        [] => usual.iter().map(|&it| it.into()).collect(),
-        own => own.into(),
-    }
-}
-
 /// A pattern for exactly `text`, in the regular expressions of both Go and JavaScript.
 fn literal(text: &str) -> String {
     let escape = |it: char| match it {
@@ -123,7 +146,7 @@ fn literal(text: &str) -> String {
 }
 
 /// The first lines of an error, as one short line.
-fn gist(error: &str) -> String {
+pub fn gist(error: &str) -> String {
     let lines = error.lines().map(str::trim).filter(|it| !it.is_empty());
     let line = Vec::from_iter(lines.take(6)).join(" ");
     line.chars().take(600).collect()

@@ -1,21 +1,18 @@
 //! pytest, with a plug-in that selects one test by its whole name and reports in JSON.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::Result;
-use serde::Deserialize;
 
-use super::bench::{self, Bench};
-use super::{Runner, gist, is_test_file_changed, python, words};
+use super::bench::Bench;
+use super::{Report, Runner, Words, is_test_file_changed, plugin, python};
+use crate::load::{self, Answer, Language};
 use crate::plan::Setup;
 use crate::scratch::Scratch;
 use crate::source::Source;
-use crate::support::files;
-use crate::support::process::Finished;
-use crate::test::{Outcome, Run, Test};
+use crate::test::{Outcome, Test};
 
 const CONFIGURATION: [&str; 5] = [
     "conftest.py",
@@ -27,61 +24,39 @@ const CONFIGURATION: [&str; 5] = [
 
 pub struct Pytest(pub Setup);
 
-/// A line of python/legs_report.py.
-#[derive(Deserialize)]
-struct Event {
-    /// Empty for an event of the collection.
-    test: String,
-    event: String,
-    error: String,
-    seconds: f64,
-}
-
 impl Pytest {
     /// The pytest of a virtual environment in the project, or else the one on PATH.
-    fn words(&self, scratch: &Scratch) -> Vec<String> {
-        let has_pytest =
-            |it: &PathBuf| it.join("pyvenv.cfg").exists() && it.join("bin/pytest").exists();
-        let folders = files::list(&scratch.tree).unwrap_or_default();
-        let active = std::env::var_os("VIRTUAL_ENV").is_some();
-        match folders.into_iter().find(has_pytest).filter(|_| !active) {
-            // The script's first line names the original's Python.
-            Some(it) => {
-                let usual =
-                    ["bin/python", "bin/pytest"].map(|file| it.join(file).display().to_string());
-                words(&self.0.command, &[&usual[0], &usual[1]])
-            }
-            None => words(&self.0.command, &["pytest"]),
-        }
+    fn words(&self, scratch: &Scratch) -> Words {
+        // The script's first line names the original's Python.
+        let usual = match python::environment_with(scratch, "pytest") {
+            Some(bin) => ["python", "pytest"]
+                .map(|it| bin.join(it).display().to_string())
+                .into(),
+            None => vec!["pytest".to_owned()],
+        };
+        let usual = Vec::from_iter(usual.iter().map(String::as_str));
+        Words::new(&self.0.command, &usual, "pytest", &["--"])
     }
 
-    fn events(
+    /// The command that collects the file of the test `only`, or all. Also gives its report's path.
+    fn pytest(
         &self,
-        bench: &mut Bench,
-        only: Option<&str>,
+        bench: &Bench,
+        only: Option<&Test>,
         flags: &[&str],
-    ) -> Result<(Finished, Vec<Event>)> {
+    ) -> Result<(Command, PathBuf)> {
         let report = bench.report_file()?;
-        let mut pytest = bench.command(&self.0, &self.words(bench.scratch));
-        pytest.envs(python::variables(bench.scratch, &pytest)?);
-        pytest.args(["-p", "legs_report"]).args(flags);
-        pytest.arg(format!("--legs-report={}", report.display()));
-        pytest.args(
-            bench
-                .scratch
-                .planted()
-                .map(|it| format!("--legs-edited={}", it.display())),
-        );
-        if let Some(name) = only {
-            pytest
-                .arg(format!("--legs-test={name}"))
-                .arg(Path::new(".").join(file_of(name)));
-        }
+        let to = format!("--legs-report={}", report.display());
+        let mut words =
+            (self.words(bench.scratch)).with([&["-p", "legs_report", &to], flags].concat());
+        words.extend(only.map(|it| Path::new(".").join(file_of(&it.name)).display().to_string()));
+        Ok((bench.command(&self.0, &words), report))
+    }
+
+    fn report(&self, bench: &mut Bench, only: Option<&Test>, flag: &str) -> Result<Report> {
+        let (mut pytest, report) = self.pytest(bench, only, &[flag])?;
         let limit = only.map_or(bench.suite_limit(), |_| bench.timeout);
-        let finished = bench.run(&mut pytest, limit)?;
-        let lines = fs::read_to_string(report).unwrap_or_default();
-        let events = lines.lines().filter_map(|it| serde_json::from_str(it).ok());
-        Ok((finished, events.collect()))
+        plugin::run(bench, &mut pytest, &report, limit)
     }
 }
 
@@ -91,48 +66,35 @@ impl Runner for Pytest {
         Ok(Vec::from_iter(has_file.then(|| Test::named(name))))
     }
 
-    fn list(&self, bench: &mut Bench) -> Result<Vec<Test>> {
-        let (_, events) = self.events(bench, None, &["--collect-only", "-qq"])?;
-        let collected = events.into_iter().filter(|it| it.event == "collected");
-        Ok(collected.map(|it| Test::named(it.test)).collect())
+    /// After the collection, which sets the path and whatever else `conftest.py` and plug-ins prepare.
+    fn load(
+        &self,
+        bench: &mut Bench,
+        file: &Path,
+        language: Language,
+        test: &Test,
+    ) -> Result<Option<Answer>> {
+        if language != Language::Python {
+            return Ok(None);
+        }
+        let flags = ["--collect-only", &format!("--legs-load={}", file.display())];
+        let (mut pytest, report) = self.pytest(bench, Some(test), &flags)?;
+        load::by_script(bench, &mut pytest, &report).map(Some)
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Run>> {
-        let (finished, events) = self.events(bench, Some(&test.name), &[])?;
-        let own = Vec::from_iter(events.iter().filter(|it| it.test == test.name));
-        let of_collection = Vec::from_iter(events.iter().filter(|it| it.test.is_empty()));
-        let has = |events: &[&Event], event: &str| events.iter().any(|it| it.event == event);
-        let outcome = match outcome(&own).or_else(|| outcome(&of_collection)) {
-            _ if finished.status.is_none() => Outcome::Hung,
-            Some(outcome) => outcome,
-            // It began, and then its process ended.
-            None if has(&own, "started") && !finished.succeeded() => Outcome::Failed,
-            // 5 says that no test was selected.
-            None if matches!(finished.status.and_then(|it| it.code()), Some(0 | 5)) => {
-                Outcome::Missing
-            }
-            None => Outcome::Unstarted(bench::complaint(&finished)),
-        };
-        Ok(vec![Run {
-            outcome,
-            wall: finished.elapsed,
-            own: Duration::try_from_secs_f64(own.iter().map(|it| it.seconds).sum()).ok(),
-        }])
+    fn list(&self, bench: &mut Bench) -> Result<Vec<Test>> {
+        let collected = self.report(bench, None, "--collect-only")?;
+        Ok(collected.outcomes().into_keys().collect())
+    }
+
+    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
+        let flag = format!("--legs-test={}", test.name);
+        Ok(vec![self.report(bench, Some(test), &flag)?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        let (_, events) = self.events(bench, None, &["--continue-on-collection-errors"])?;
-        let mut by_test = BTreeMap::<_, Vec<_>>::new();
-        for event in events.iter().filter(|it| !it.test.is_empty()) {
-            by_test
-                .entry(Test::named(&event.test))
-                .or_default()
-                .push(event);
-        }
-        Ok(by_test
-            .into_iter()
-            .filter_map(|(test, events)| Some((test, outcome(&events)?)))
-            .collect())
+        let report = self.report(bench, None, "--continue-on-collection-errors")?;
+        Ok(report.outcomes())
     }
 
     fn is_changed(&self, name: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {
@@ -149,19 +111,10 @@ impl Runner for Pytest {
     }
 
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>> {
-        vec![[&python::by_hand(scratch), &self.words(scratch), names].concat()]
+        vec![[python::by_hand(scratch), self.words(scratch).with(names)].concat()]
     }
 }
 
 fn file_of(name: &str) -> &Path {
     Path::new(name.split("::").next().unwrap_or(name))
-}
-
-/// The worst of the events of one test: its set-up, its call and its tear-down.
-fn outcome(events: &[&Event]) -> Option<Outcome> {
-    let find = |event: &str| events.iter().find(|it| it.event == event);
-    (find("unbuilt").map(|it| Outcome::Unbuilt(gist(&it.error))))
-        .or(find("failed").map(|_| Outcome::Failed))
-        .or(find("passed").map(|_| Outcome::Passed))
-        .or(find("skipped").map(|_| Outcome::Skipped))
 }

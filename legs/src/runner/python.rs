@@ -1,52 +1,38 @@
-//! Puts our two modules on Python's path.
+//! Makes every Python that a command starts import the copy, even where the original is installed.
 
 use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
-
-use anyhow::Result;
 
 use crate::scratch::Scratch;
 use crate::support::files;
 
-const MODULES: [(&str, &str); 2] = [
-    (
-        "sitecustomize.py",
-        include_str!("../../python/sitecustomize.py"),
-    ),
-    (
-        "legs_report.py",
-        include_str!("../../python/legs_report.py"),
-    ),
-];
-
-/// The variables under which every Python imports the copy, even where the original is installed.
-pub fn variables(scratch: &Scratch, command: &Command) -> Result<[(&'static str, String); 3]> {
-    let folder = scratch.slot.join("python");
-    for (name, text) in MODULES {
-        if !files::read_text(&folder.join(name)).is_ok_and(|it| it == text) {
-            files::write(&folder.join(name), text)?;
-        }
-    }
-    let others = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
-    let others = others.and_then(|(_, it)| it).filter(|it| !it.is_empty());
-    let path = env::join_paths(
-        [folder]
-            .into_iter()
-            .chain(others.into_iter().flat_map(env::split_paths)),
-    )?;
-    Ok([
-        ("PYTHONPATH", path.display().to_string()),
-        ("LEGS_ORIGINAL", scratch.source.root.display().to_string()),
-        ("LEGS_COPY", scratch.tree.display().to_string()),
-    ])
+/// Puts our modules first on the path that `command` would give Python.
+pub fn redirect(scratch: &Scratch, command: &mut Command) {
+    let path = path(scratch, command);
+    command.env("PYTHONPATH", path);
 }
 
-/// [`variables`] as words to put before a command.
+/// [`redirect`] as words to put before a command.
 pub fn by_hand(scratch: &Scratch) -> Vec<String> {
-    let variables = variables(scratch, &scratch.command("python"))
-        .into_iter()
-        .flatten();
-    variables
-        .map(|(name, value)| format!("{name}={value}"))
-        .collect()
+    let path = path(scratch, &scratch.command("python"));
+    vec![format!("PYTHONPATH={}", path.display())]
+}
+
+fn path(scratch: &Scratch, command: &Command) -> OsString {
+    let mut path = scratch.script("").into_os_string();
+    let others = command.get_envs().find(|(name, _)| *name == "PYTHONPATH");
+    if let Some(others) = others.and_then(|(_, it)| it).filter(|it| !it.is_empty()) {
+        path.extend([":".as_ref(), others]);
+    }
+    path
+}
+
+/// The `bin` of a virtual environment in the copy that has `program`, unless another is active.
+pub fn environment_with(scratch: &Scratch, program: &str) -> Option<PathBuf> {
+    let folders = files::list(&scratch.tree).ok()?.into_iter();
+    let environments = folders.filter(|it| it.join("pyvenv.cfg").exists());
+    let found = (environments.map(|it| it.join("bin"))).find(|it| it.join(program).exists());
+    found.filter(|_| env::var_os("VIRTUAL_ENV").is_none())
 }

@@ -1,91 +1,56 @@
-//! `vitest run`, with its JSON reporter.
+//! `vitest run`, with a reporter of our own.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::Result;
-use serde::Deserialize;
 
-use super::bench::{self, Bench};
-use super::{Runner, gist, is_test_file_changed, literal, words};
+use super::bench::Bench;
+use super::{Report, Runner, Words, is_test_file_changed, literal, plugin};
+use crate::load::{Answer, Failure, Language};
 use crate::plan::Setup;
 use crate::scratch::Scratch;
+use crate::scripts;
 use crate::source::Source;
-use crate::support::process::Finished;
-use crate::test::{Outcome, Run, Test};
+use crate::test::{Outcome, Test};
 
 const SEPARATOR: &str = " > ";
 
-/// How Vite and Node begin the error of an `import()` inside a test, which has no field of its own.
-const IMPORT_ERRORS: [&str; 8] = [
-    "Transform failed",
-    "Parse failure",
-    "Failed to parse source",
-    "Failed to load url",
-    "Failed to resolve import",
-    "Cannot find module",
-    "Cannot find package",
-    "[PARSE_ERROR]",
-];
-
 pub struct Vitest(pub Setup);
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Report {
-    test_results: Vec<FileReport>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct FileReport {
-    name: PathBuf,
-    status: String,
-    #[serde(default)]
-    message: String,
-    assertion_results: Vec<TestReport>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TestReport {
-    ancestor_titles: Vec<String>,
-    title: String,
-    status: String,
-    /// In milliseconds.
-    duration: Option<f64>,
-    failure_messages: Option<Vec<String>>,
-}
-
 impl Vitest {
-    fn words(&self, scratch: &Scratch) -> Vec<String> {
+    /// The command with `flags`, for the test `only` or for all.
+    fn words(&self, scratch: &Scratch, only: Option<&str>, flags: &[&str]) -> Vec<String> {
         let folders = scratch.tree.ancestors().take(2);
         let installed = folders
             .map(|it| it.join("node_modules/.bin/vitest"))
             .find(|it| it.exists());
         let program = installed.map_or("vitest".into(), |it| it.display().to_string());
-        words(&self.0.command, &[&program, "run"])
+        let mut words = Words::new(&self.0.command, &[&program, "run"], "vitest", &["--"]);
+        // Vitest refuses any of these twice.
+        let pattern = only.map_or(&[][..], |_| &["-t", "--testNamePattern"]);
+        Words::take(&mut words.head, &["--run", "--no-cache"], pattern);
+        let selection = Vec::from_iter(only.into_iter().flat_map(selection));
+        words.with(
+            flags
+                .iter()
+                .copied()
+                .chain(selection.iter().map(String::as_str)),
+        )
     }
 
-    fn report(&self, bench: &mut Bench, only: Option<&str>) -> Result<(Finished, Option<Report>)> {
-        let path = bench.report_file()?;
-        let mut vitest = bench.command(&self.0, &self.words(bench.scratch));
-        vitest
-            .args(only.into_iter().flat_map(selection))
-            .env("NO_COLOR", "1");
-        vitest.args([
-            "--run",
-            "--no-cache",
-            "--reporter=default",
-            "--reporter=json",
-        ]);
-        vitest.arg(format!("--outputFile.json={}", path.display()));
+    fn report(&self, bench: &mut Bench, only: Option<&str>) -> Result<Report> {
+        let reporter = format!(
+            "--reporter={}",
+            bench.scratch.script(scripts::REPORTER).display()
+        );
+        let flags = ["--reporter=default", &reporter, "--no-cache", "--run"];
+        let mut vitest = bench.command(&self.0, &self.words(bench.scratch, only, &flags));
+        let report = bench.report_file()?;
+        vitest.env("NO_COLOR", "1").env("LEGS_REPORT", &report);
         let limit = only.map_or(bench.suite_limit(), |_| bench.timeout);
-        let finished = bench.run(&mut vitest, limit)?;
-        let report = serde_json::from_slice(&fs::read(path).unwrap_or_default()).ok();
-        Ok((finished, report))
+        plugin::run(bench, &mut vitest, &report, limit)
     }
 }
 
@@ -95,51 +60,65 @@ impl Runner for Vitest {
         Ok(Vec::from_iter(has_file.then(|| Test::named(name))))
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Run>> {
-        let (finished, report) = self.report(bench, Some(&test.name))?;
-        let tree = &bench.scratch.tree;
-        let files = report.iter().flat_map(|it| &it.test_results);
-        let mut files = files.filter(|it| it.name == tree.join(split(&test.name).0));
-        let failed_file = files.find(|it| it.status == "failed");
-        let tests = report.as_ref().map(|it| it.tests(tree)).unwrap_or_default();
-        let own = tests.get(test).map_or(&[][..], Vec::as_slice);
-        let error = || {
-            let message = failed_file
-                .map(|it| gist(&it.message))
-                .filter(|it| !it.is_empty());
-            message.unwrap_or_else(|| gist(&finished.stderr))
+    fn sees_bodies_begin(&self) -> bool {
+        false
+    }
+
+    /// By an empty test beside `test`, which has the project's aliases, plug-ins and environment.
+    fn load(
+        &self,
+        bench: &mut Bench,
+        file: &Path,
+        language: Language,
+        test: &Test,
+    ) -> Result<Option<Answer>> {
+        let beside = Path::new(split(&test.name).0);
+        let name = beside.file_name().unwrap_or_default().display();
+        let probe = beside.with_file_name(format!("legs-loads.{name}"));
+        let (Some(path), Language::JavaScript | Language::TypeScript) =
+            (bench.scratch.inside(&probe), language)
+        else {
+            return Ok(None);
         };
-        let outcome = match outcome(own) {
-            _ if finished.status.is_none() => Outcome::Hung,
-            // A hook that fails before the test leaves it skipped.
-            Some(Outcome::Skipped) if failed_file.is_some() => Outcome::Unstarted(error()),
-            Some(outcome) => outcome,
-            None if own.is_empty() && failed_file.is_some() => Outcome::Unbuilt(error()),
-            None if report.is_some()
-                && own.is_empty()
-                && !finished.stderr.contains("Unhandled") =>
-            {
-                Outcome::Missing
-            }
-            None if finished.stderr.trim().is_empty() => {
-                Outcome::Unstarted(bench::complaint(&finished))
-            }
-            None => Outcome::Unstarted(error()),
+        let settings = bench
+            .scratch
+            .source
+            .text(beside)
+            .unwrap_or_default()
+            .lines();
+        let settings = settings.filter_map(|it| Some(&it[it.find("@vitest-environment")?..]));
+        let settings = String::from_iter(settings.map(|it| format!("// {it}\n")));
+        let module = serde_json::to_string(&bench.scratch.tree.join(file))?;
+        let code = format!(
+            "import {module};\nimport {{ test }} from 'vitest';\ntest('loads', () => {{}});"
+        );
+        fs::write(path, settings + &code)?;
+
+        let probe = Test {
+            target: test.target.clone(),
+            ..Test::named(format!("{}{SEPARATOR}loads", probe.display()))
         };
-        let milliseconds: f64 = own.iter().filter_map(|it| it.duration).sum();
-        Ok(vec![Run {
-            outcome,
-            wall: finished.elapsed,
-            own: Duration::try_from_secs_f64(milliseconds / 1000.0).ok(),
-        }])
+        Ok(
+            match self.report(bench, Some(&probe.name))?.of(&probe).outcome {
+                Outcome::Passed => Some(Ok(())),
+                Outcome::Unbuilt(error) | Outcome::Unstarted(error) => {
+                    Some(Err(Failure::of(error)))
+                }
+                Outcome::Stopped { limit, .. } => {
+                    Some(Err(Failure::of(format!("killed at {limit}"))))
+                }
+                // The project's patterns do not take it for a test.
+                _ => None,
+            },
+        )
+    }
+
+    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
+        Ok(vec![self.report(bench, Some(&test.name))?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        let (_, report) = self.report(bench, None)?;
-        let tests = report.iter().flat_map(|it| it.tests(&bench.scratch.tree));
-        Ok(tests
-            .filter_map(|(test, reports)| Some((test, outcome(&reports)?)))
-            .collect())
+        Ok(self.report(bench, None)?.outcomes())
     }
 
     fn is_changed(&self, name: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {
@@ -161,32 +140,8 @@ impl Runner for Vitest {
     }
 
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>> {
-        let command = |name: &String| [self.words(scratch), selection(name).into()].concat();
+        let command = |name: &String| self.words(scratch, Some(name), &[]);
         names.iter().map(command).collect()
-    }
-}
-
-impl Report {
-    /// Several tests can have one name.
-    fn tests(&self, tree: &Path) -> BTreeMap<Test, Vec<&TestReport>> {
-        let mut tests = BTreeMap::<_, Vec<_>>::new();
-        for file in &self.test_results {
-            let path = file.name.strip_prefix(tree).unwrap_or(&file.name);
-            for test in &file.assertion_results {
-                let suites = test
-                    .ancestor_titles
-                    .iter()
-                    .filter(|it| !it.is_empty())
-                    .cloned();
-                let parts = [path.display().to_string()]
-                    .into_iter()
-                    .chain(suites)
-                    .chain([test.title.clone()]);
-                let name = Vec::from_iter(parts).join(SEPARATOR);
-                tests.entry(Test::named(name)).or_default().push(test);
-            }
-        }
-        tests
     }
 }
 
@@ -203,25 +158,4 @@ fn selection(name: &str) -> [String; 2] {
         format!("./{file}"),
         format!("--testNamePattern=^ ?{pattern}$"),
     ]
-}
-
-/// The outcome of the tests with one name, which have failed only if none has passed.
-fn outcome(reports: &[&TestReport]) -> Option<Outcome> {
-    let has = |status: &str| reports.iter().any(|it| it.status == status);
-    let messages = reports
-        .iter()
-        .flat_map(|it| it.failure_messages.iter().flatten());
-    let mut heads = messages.filter_map(|it| it.lines().next());
-    let is_of_import = |head: &&str| {
-        !head.starts_with("AssertionError") && IMPORT_ERRORS.iter().any(|it| head.contains(it))
-    };
-    if has("passed") {
-        Some(Outcome::Passed)
-    } else if let Some(error) = heads.find(is_of_import) {
-        Some(Outcome::Unbuilt(gist(error)))
-    } else if has("failed") {
-        Some(Outcome::Failed)
-    } else {
-        (has("skipped") || has("todo")).then_some(Outcome::Skipped)
-    }
 }

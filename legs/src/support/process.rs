@@ -1,7 +1,7 @@
 //! Runs child processes so that none outlives the job.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use anyhow::{Context, Result, bail, ensure};
+use bytesize::ByteSize;
 
 /// How much of the end of each stream is kept: a hung test can print without end.
 const KEPT_BYTES: u64 = 64 << 20;
 
-const KILL_AT_ONCE: &str = "read -r line; kill -s KILL 0";
-/// For tools that keep process groups of their own, which only they can end.
-const ASK_THEN_KILL: &str = "read -r line; trap '' TERM; kill -s TERM 0; sleep 1; kill -s KILL 0";
+/// Without a line, the job was cut off. A tool that keeps process groups of its own gets time to end them.
+const LEADER: &str = "read -r line || { trap '' TERM; kill -s TERM 0; sleep 1; }; kill -s KILL 0";
 
 static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
@@ -38,10 +38,28 @@ pub fn watch_signals() -> Result<()> {
     })?)
 }
 
+/// A reason to kill a child.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Time(Duration),
+    Memory(ByteSize),
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Time(time) => write!(f, "the time limit of {} s", time.as_secs_f64()),
+            Self::Memory(size) => write!(f, "the memory limit of {size}"),
+        }
+    }
+}
+
 /// A child that has ended.
 pub struct Finished {
-    /// `None` if it was killed at its time limit.
+    /// `None` if it was killed.
     pub status: Option<ExitStatus>,
+    /// What it was killed at.
+    pub limit: Option<Limit>,
     pub stdout: String,
     pub stderr: String,
     pub elapsed: Duration,
@@ -54,8 +72,11 @@ impl Finished {
 
     /// How it ended, in words.
     pub fn ending(&self) -> String {
-        self.status
-            .map_or("killed at its time limit".into(), |it| it.to_string())
+        match (self.status, self.limit) {
+            (Some(status), _) => status.to_string(),
+            (None, Some(limit)) => format!("killed at {limit}"),
+            (None, None) => "killed".into(),
+        }
     }
 }
 
@@ -69,15 +90,29 @@ pub fn capture_until(
     command: &mut Command,
     mut stop: impl FnMut(Duration, &File) -> bool,
 ) -> Result<Finished> {
+    watch(command, false, |age, _, stderr| {
+        stop(age, stderr).then_some(Limit::Time(age))
+    })
+}
+
+/// Like [`capture_until`], but `reached` also gets the child's id, and names the limit.
+///
+/// If `merged`, both streams go to `stdout`, in the order in which they were written.
+pub fn watch(
+    command: &mut Command,
+    merged: bool,
+    mut reached: impl FnMut(Duration, u32, &File) -> Option<Limit>,
+) -> Result<Finished> {
     // Files, not pipes: a descendant that keeps one open cannot stall the job.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
         .stdout(stdout.try_clone()?)
-        .stderr(stderr.try_clone()?);
+        .stderr(if merged { &stdout } else { &stderr }.try_clone()?);
     let start = Instant::now();
-    let status = supervise(command, Group::new(KILL_AT_ONCE)?, |age| stop(age, &stderr))?;
+    let end = supervise(command, |age, id| reached(age, id, &stderr))?;
     Ok(Finished {
-        status,
+        status: end.ok(),
+        limit: end.err(),
         elapsed: start.elapsed(),
         stdout: read_end(stdout)?,
         stderr: read_end(stderr)?,
@@ -97,8 +132,8 @@ pub fn read(command: &mut Command) -> Result<String> {
 /// Runs `command` with its output on stderr, as progress. After a signal it has time to tidy up.
 pub fn show(command: &mut Command) -> Result<ExitStatus> {
     command.stdout(io::stderr());
-    let status = supervise(command, Group::new(ASK_THEN_KILL)?, |_| false)?;
-    status.context("a command without a time limit was stopped")
+    let status = supervise(command, |_, _| None)?.ok();
+    status.context("a command without a limit was stopped")
 }
 
 /// [`show`] for a command that must succeed.
@@ -110,29 +145,33 @@ pub fn run(command: &mut Command) -> Result<()> {
 
 fn supervise(
     command: &mut Command,
-    group: Group,
-    mut stop: impl FnMut(Duration) -> bool,
-) -> Result<Option<ExitStatus>> {
+    mut reached: impl FnMut(Duration, u32) -> Option<Limit>,
+) -> Result<Result<ExitStatus, Limit>> {
+    let mut group = Group::new()?;
     let mut child = command
         .stdin(Stdio::null())
         .process_group(group.id()?)
         .spawn()
         .with_context(|| format!("cannot start `{}`", display(command)))?;
     let start = Instant::now();
-    let status = loop {
-        let status = child.try_wait()?;
-        if status.is_some() || stop(start.elapsed()) || SIGNALLED.load(Ordering::Relaxed) {
-            break status;
+    let end = loop {
+        if SIGNALLED.load(Ordering::Relaxed) {
+            break None;
+        }
+        let status = child.try_wait()?.map(Ok);
+        if let Some(end) = status.or_else(|| reached(start.elapsed(), child.id()).map(Err)) {
+            group.allow_no_delay();
+            break Some(end);
         }
         thread::sleep((start.elapsed() / 16).min(Duration::from_millis(10)));
     };
     drop(group);
     child.kill()?;
     child.wait()?;
-    if SIGNALLED.load(Ordering::Relaxed) {
-        bail!(Interrupted);
+    match end {
+        Some(end) if !SIGNALLED.load(Ordering::Relaxed) => Ok(end),
+        _ => bail!(Interrupted),
     }
-    Ok(status)
 }
 
 /// A command as it would be typed into a shell.
@@ -147,15 +186,20 @@ pub fn display(command: &Command) -> String {
 struct Group(Child);
 
 impl Group {
-    fn new(script: &str) -> Result<Self> {
+    fn new() -> Result<Self> {
         let leader = Command::new("/bin/sh")
-            .args(["-c", script])
+            .args(["-c", LEADER])
             .process_group(0)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn();
         Ok(Self(leader.context("cannot start /bin/sh")?))
+    }
+
+    fn allow_no_delay(&mut self) {
+        // It fails only if the leader is already gone.
+        let _ = self.0.stdin.as_mut().map(|it| it.write_all(b"\n"));
     }
 
     fn id(&self) -> Result<i32> {

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::group::Group;
-use super::phase::Phase;
-use super::repeats::Pace;
+use super::phase::{Habit, Phase};
 use crate::edit::Control;
 use crate::mirror::Planted;
 use crate::nearest;
 use crate::plan::Leg;
 use crate::runner::{Bench, Build};
-use crate::test::{Outcome, Tally, Test};
+use crate::test::{Outcome, Test};
 use crate::verdict::{Evidence, Trial};
 
 #[derive(Default)]
@@ -20,7 +19,7 @@ pub struct Baseline {
     /// What is known of each of the group's jobs.
     pub evidence: Vec<Evidence>,
     /// Each named test on clean source.
-    clean: BTreeMap<Test, (Tally, Pace)>,
+    clean: BTreeMap<Test, Habit>,
     /// For suggestions, and listed only if one is needed.
     all_tests: Option<Vec<Test>>,
     /// Under `--matrix`, every test that passes on clean source and under the controls.
@@ -74,8 +73,8 @@ impl Baseline {
         !trials.is_empty() && trials.iter().all(|it| it.control.is_green())
     }
 
-    pub fn pace(&self, test: &Test) -> Pace {
-        self.clean[test].1
+    pub fn habit(&self, test: &Test) -> &Habit {
+        &self.clean[test]
     }
 
     fn run_clean(&mut self, phase: &mut Phase, group: &Group, leg: &Leg) -> Result<Evidence> {
@@ -88,17 +87,14 @@ impl Baseline {
         }
         let mut trials = Vec::<Trial>::new();
         for name in &leg.caught_by {
-            // A name that is in several targets stands for all of those tests that run.
+            // A name stands for all of its tests that run.
             let (mut runs, mut is_skipped) = (false, false);
-            let located = group.runner.locate(phase.bench, name)?;
-            for test in located.into_iter().filter(|it| is_in_target(it, leg)) {
-                if !self.clean.contains_key(&test) {
-                    self.clean.insert(test.clone(), phase.run_green(&test, 1)?);
-                }
-                let (tally, _) = &self.clean[&test];
+            for test in self.matches(phase, group, leg, name)? {
+                let Habit { tally, .. } = &self.clean[&test];
                 match tally.stopped {
                     Some(Outcome::Skipped) => is_skipped = true,
                     Some(Outcome::Missing) => {}
+                    Some(Outcome::Unstarted(_)) if group.runner.is_absent(phase.bench, name)? => {}
                     _ if trials.iter().any(|it| it.test == test) => runs = true,
                     _ => {
                         runs = true;
@@ -122,7 +118,41 @@ impl Baseline {
                 }));
             }
         }
+        let tests = Vec::from_iter(trials.iter().map(|it| it.test.clone()));
+        for trial in &mut trials {
+            trial.label = trial.test.label(&tests);
+        }
         Ok(Evidence::of(trials))
+    }
+
+    /// The tests that `name` stands for, each run on clean source.
+    ///
+    /// A leg with no `package` means the one at the root, or if that has no such test, any.
+    fn matches(
+        &mut self,
+        phase: &mut Phase,
+        group: &Group,
+        leg: &Leg,
+        name: &str,
+    ) -> Result<Vec<Test>> {
+        let narrow = |mut tests: Vec<Test>| {
+            let is_at_home = |it: &Test| it.package.is_empty() || group.runner.is_at_home(it);
+            tests.retain(|it| is_in_target(it, leg));
+            if !leg.package.is_empty() || tests.iter().any(is_at_home) {
+                tests.retain(is_at_home);
+            }
+            tests
+        };
+        let mut tests = Vec::new();
+        for candidate in narrow(group.runner.locate(phase.bench, name)?) {
+            for test in narrow(phase.matches(candidate)?) {
+                if !self.clean.contains_key(&test) {
+                    self.clean.insert(test.clone(), phase.habit(&test)?);
+                }
+                tests.push(test);
+            }
+        }
+        Ok(tests)
     }
 
     fn all_tests(&mut self, phase: &mut Phase, group: &Group) -> Result<&[Test]> {
@@ -148,7 +178,7 @@ impl Baseline {
         let mut phase = Phase::begin(bench, &*group.runner, &title, planted, Some(&tests))?;
         let mut tallies = BTreeMap::new();
         for test in &tests {
-            tallies.insert(test, phase.run_green(test, 1)?.0);
+            tallies.insert(test, phase.run_green(test, 1)?);
         }
         if !self.green.is_empty()
             && let Some(outcomes) = phase.run_all(&self.green)?

@@ -12,10 +12,12 @@ mod scripted;
 mod tests;
 mod worker;
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
+use bytesize::ByteSize;
 
 use self::group::{Group, Job};
 use self::queue::Queue;
@@ -37,6 +39,7 @@ pub struct Sweep<'a> {
     pub source: &'a Source,
     pub legs: &'a [Leg],
     pub timeout: Duration,
+    pub memory: ByteSize,
     pub matrix: bool,
 }
 
@@ -55,12 +58,14 @@ impl<'a> Sweep<'a> {
                 bench: Bench {
                     scratch,
                     timeout: self.timeout,
+                    memory: self.memory,
                     log: String::new(),
                 },
                 groups: &groups,
                 queue: &queue,
                 recorder: &recorder,
                 matrix: self.matrix,
+                clean_loads: BTreeMap::new(),
             };
             worker.run().inspect_err(|_| queue.abandon())
         });

@@ -7,14 +7,27 @@ use anyhow::Result;
 
 use super::repeats::{self, Pace};
 use crate::mirror::Planted;
-use crate::runner::{Bench, Build, Runner};
-use crate::test::{Outcome, Tally, Test};
+use crate::runner::{Bench, Build, Report, Runner};
+use crate::support::process::Limit;
+use crate::test::{Outcome, Run, Tally, Test};
 
 /// One state of the source, built.
 pub struct Phase<'a, 'copy, 'source> {
     pub bench: &'a mut Bench<'copy, 'source>,
     runner: &'a dyn Runner,
     pub build: Build,
+    /// Those of each selection that has run.
+    reports: BTreeMap<Test, Vec<Report>>,
+}
+
+/// What a test is like on clean source.
+#[derive(Clone)]
+pub struct Habit {
+    pub tally: Tally,
+    pub pace: Pace,
+    wall: Duration,
+    /// Whether a run of it runs no other test.
+    is_alone: bool,
 }
 
 impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
@@ -35,52 +48,117 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
             bench,
             runner,
             build,
+            reports: BTreeMap::new(),
         })
     }
 
     /// What the failure of the build means for each test.
     pub fn failure(&self) -> Option<Outcome> {
         match &self.build {
-            Build::Done | Build::Fresh => None,
+            Build::Done => None,
             Build::Failed(outcome) => Some(outcome.clone()),
             Build::Absent(why) => Some(Outcome::Unbuilt(why.clone())),
         }
     }
 
-    /// Runs `test` `times` times, or until its runs disagree. Also gives the pace of the quickest.
-    pub fn run(&mut self, test: &Test, times: usize) -> Result<(Tally, Pace)> {
-        self.bench.scratch.tidy()?;
-        let mut tally = Tally::default();
-        let pace = self.run_up_to(test, times, &mut tally)?;
-        Ok((tally, pace))
+    /// The full identities that a run of `candidate` shows for its name, or else `candidate` itself.
+    pub fn matches(&mut self, candidate: Test) -> Result<Vec<Test>> {
+        let found = Vec::from_iter(
+            self.report(&candidate, 0, 1)?
+                .matches(&candidate.name)
+                .cloned(),
+        );
+        Ok(if found.is_empty() {
+            vec![candidate]
+        } else {
+            found
+        })
     }
 
-    /// [`Self::run`] for a test that should pass. If it fails, more runs show whether it is flaky.
-    pub fn run_green(&mut self, test: &Test, times: usize) -> Result<(Tally, Pace)> {
-        let (mut tally, pace) = self.run(test, times)?;
-        if tally.is_red() && pace != Pace::Slow {
-            self.run_up_to(test, repeats::TO_EXPLAIN, &mut tally)?;
-        }
-        Ok((tally, pace))
+    /// Runs a test on clean source, where the build has succeeded.
+    pub fn habit(&mut self, test: &Test) -> Result<Habit> {
+        let tally = self.run_green(test, 1)?;
+        let reports = &self.reports[&self.runner.selection(test)];
+        let runs = || reports.iter().map(|it| it.of(test));
+        Ok(Habit {
+            tally,
+            pace: runs().map(|it| Pace::of(&it)).min().unwrap_or(Pace::Slow),
+            wall: runs().map(|it| it.wall).max().unwrap_or_default(),
+            is_alone: reports.iter().all(|it| it.is_alone(test)),
+        })
     }
 
-    fn run_up_to(&mut self, test: &Test, times: usize, tally: &mut Tally) -> Result<Pace> {
-        let mut pace = Pace::Slow;
-        tally.stopped = self.failure();
+    /// Runs a test that should pass. If it fails, more runs show whether it is flaky.
+    pub fn run_green(&mut self, test: &Test, times: usize) -> Result<Tally> {
+        self.tally(test, times, |run, is_first| {
+            let is_due = is_first && run.outcome == Outcome::Failed && Pace::of(run) != Pace::Slow;
+            is_due.then_some(repeats::TO_EXPLAIN)
+        })
+    }
+
+    /// Runs a test that should fail. If the defect `hangs`, to be killed in its body is to fail.
+    pub fn run_red(&mut self, test: &Test, habit: &Habit, hangs: bool) -> Result<Tally> {
+        // If the tool cannot tell, what hangs in a run of one test is taken to be that test.
+        let must_be_it = !self.runner.sees_bodies_begin() && habit.is_alone;
+        self.tally(test, habit.pace.red(), |run, _| {
+            let (Outcome::Stopped { limit, in_body }, true) = (&run.outcome, hangs) else {
+                return None;
+            };
+            let is_tight =
+                matches!(limit, Limit::Time(it) if *it < habit.wall * repeats::ROOM_TO_HANG);
+            if is_tight {
+                run.remark = Some("too near its time without the defect; raise --timeout".into());
+            } else if *in_body || must_be_it {
+                run.remark = Some(format!("stopped at {limit}"));
+                run.outcome = Outcome::Failed;
+            } else {
+                run.remark = Some("nothing shows that it was in its own body".into());
+            }
+            Some(repeats::TO_HANG)
+        })
+    }
+
+    /// Runs `test` `times` times, or until its runs disagree.
+    ///
+    /// `review` gets each run and whether it is the first. It may change the run, and `times`.
+    fn tally(
+        &mut self,
+        test: &Test,
+        mut times: usize,
+        review: impl Fn(&mut Run, bool) -> Option<usize>,
+    ) -> Result<Tally> {
+        let mut tally = Tally {
+            stopped: self.failure(),
+            ..Tally::default()
+        };
         while tally.runs() < times && !tally.is_flaky() && tally.stopped.is_none() {
-            let (logged, is_repeat) = (self.bench.log.len(), tally.runs() > 0);
-            for run in self.runner.run(self.bench, test, times - tally.runs())? {
-                pace = pace.min(Pace::of(&run));
-                tally.add(run.outcome);
-            }
-            if is_repeat && (tally.is_green() || tally.is_red()) {
-                self.bench.log.truncate(logged);
-            }
+            let mut run = self.report(test, tally.runs(), times)?.of(test);
+            times = review(&mut run, tally.runs() == 0).unwrap_or(times);
+            tally.remark = run.remark.or(tally.remark);
+            tally.add(run.outcome);
         }
         let Tally { passed, failed, .. } = tally;
         self.bench
             .note(&format!("{test}: {passed} passed, {failed} failed"));
-        Ok(pace)
+        Ok(tally)
+    }
+
+    /// The report of the run `number` of `test`, of `times` that may be needed.
+    fn report(&mut self, test: &Test, number: usize, times: usize) -> Result<&Report> {
+        let selection = self.runner.selection(test);
+        let reports = self.reports.entry(selection.clone()).or_default();
+        if reports.is_empty() {
+            self.bench.scratch.tidy()?;
+        }
+        if reports.len() <= number {
+            let logged = self.bench.log.len();
+            reports.extend(self.runner.run(self.bench, &selection, times - number)?);
+            let is_as_first = |it: &Report| it.of(test).outcome == reports[0].of(test).outcome;
+            if number > 0 && reports[number..].iter().all(is_as_first) {
+                self.bench.log.truncate(logged);
+            }
+        }
+        Ok(&reports[number])
     }
 
     /// The outcome of every test, or `None` if they do not all build.
@@ -88,18 +166,13 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
     /// Those of `known` on which a run of all does not report, as after an abort, run alone.
     pub fn run_all(&mut self, known: &[Test]) -> Result<Option<BTreeMap<Test, Outcome>>> {
         self.bench.scratch.tidy()?;
-        if !matches!(
-            self.runner.build(self.bench, None)?,
-            Build::Done | Build::Fresh
-        ) {
+        if !matches!(self.runner.build(self.bench, None)?, Build::Done) {
             return Ok(None);
         }
         let mut outcomes = self.runner.run_all(self.bench)?;
         for test in known {
             if !outcomes.contains_key(test) {
-                self.bench.scratch.tidy()?;
-                let runs = self.runner.run(self.bench, test, 1)?;
-                outcomes.extend(runs.into_iter().map(|it| (test.clone(), it.outcome)));
+                outcomes.insert(test.clone(), self.report(test, 0, 1)?.of(test).outcome);
             }
         }
         Ok(Some(outcomes))

@@ -19,7 +19,15 @@ impl Recorder<'_> {
             .output
             .lock()
             .expect("no worker panics while it writes");
-        self.progress.advance(&result);
-        output.record(result, log)
+        let id = result.id.clone();
+        for leg in output.record(result, log)? {
+            if leg.id == id {
+                self.progress.advance(leg);
+            } else {
+                let note = format!("{}: now {}: {}", leg.id, leg.verdict, leg.detail);
+                self.progress.note(&note);
+            }
+        }
+        Ok(())
     }
 }

@@ -10,6 +10,12 @@ use crate::test::Run;
 /// A test that should be green and is not runs up to this often, which tells flaky from broken.
 pub const TO_EXPLAIN: usize = 10;
 
+/// Each costs the whole limit.
+pub const TO_HANG: usize = 2;
+
+/// A time limit shows a hang only if it is this many times what the test takes without the defect.
+pub const ROOM_TO_HANG: u32 = 4;
+
 /// How costly a test is to repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pace {
@@ -62,6 +68,7 @@ mod tests {
         ] {
             let pace = Pace::of(&Run {
                 outcome: Outcome::Passed,
+                remark: None,
                 wall: Duration::from_secs_f64(wall),
                 own: own.map(Duration::from_secs_f64),
             });
@@ -87,6 +94,7 @@ mod tests {
         ] {
             let run = Run {
                 outcome: Outcome::Passed,
+                remark: None,
                 wall: Duration::from_millis(wall),
                 own: own.map(Duration::from_millis),
             };

@@ -16,13 +16,14 @@ use crate::output::Output;
 use crate::plan;
 use crate::progress::Progress;
 use crate::results::{LegResult, Results};
-use crate::runner::{Bench, Build, Runner};
+use crate::runner::{Bench, Build, Event, Report, Runner};
 use crate::scratch::Scratch;
 use crate::source::Source;
-use crate::test::{Outcome, Run, Target, Test};
+use crate::support::process::Finished;
+use crate::test::{Outcome, Target, Test};
 
 /// Each holds the word `right`. The tests `a`, `b` and `c` fail if theirs says `wrong`.
-const FILES: [&str; 3] = ["a.rs", "b.rs", "c.txt"];
+const FILES: [&str; 3] = ["a.c", "b.c", "c.txt"];
 const RUNS_PER_START: usize = 3;
 
 /// Keeps a journal of its builds and runs.
@@ -76,7 +77,6 @@ impl Runner for Tool {
         self.0.lock().unwrap().push(format!("[{edits}]"));
         Ok(match &*edits {
             _ if edits.contains('?') => Build::Failed(Outcome::Unbuilt("a typo".into())),
-            "b!" | "c!" => Build::Fresh,
             _ => Build::Done,
         })
     }
@@ -87,7 +87,7 @@ impl Runner for Tool {
                 kind,
                 name: kind.into(),
             }),
-            name: name.into(),
+            ..Test::named(name)
         };
         Ok(match name {
             "panics" => panic::resume_unwind(Box::new(())),
@@ -96,20 +96,27 @@ impl Runner for Tool {
         })
     }
 
+    fn selection(&self, test: &Test) -> Test {
+        test.clone()
+    }
+
     fn list(&self, _: &mut Bench) -> Result<Vec<Test>> {
         Ok(["a", "b", "reads_a", "red"].map(Test::named).into())
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Run>> {
+    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Report>> {
         let run = |_| {
             let outcome = self.outcome(bench, test);
             self.0.lock().unwrap().push(test.name.clone());
             bench.log += &format!("<{outcome:?}>");
-            Run {
-                outcome,
-                wall: Duration::from_secs(if test.name == "slow_red" { 60 } else { 0 }),
-                own: None,
-            }
+            let finished = Finished {
+                status: Some(Default::default()),
+                limit: None,
+                stdout: String::new(),
+                stderr: String::new(),
+                elapsed: Duration::from_secs(if test.name == "slow_red" { 60 } else { 0 }),
+            };
+            Report::new(&finished, [(test.clone(), Event::from(outcome))], None)
         };
         let times = if test.name == "coin" { 1 } else { times };
         Ok((0..times.clamp(1, RUNS_PER_START)).map(run).collect())
@@ -142,14 +149,14 @@ pub struct Swept {
 
 /// Sweeps a plan of `head` and `legs`, each of which is a file, its new text, and the tests.
 pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
-    let mut plan = format!("{head}\n");
+    let mut plan = format!("runner = 'cargo'\n{head}\n");
     for (id, leg) in legs.iter().enumerate() {
         let words = Vec::from_iter(leg.split(' '));
         let (file, replace, tests) = (words[0], words[1], json!(words[2..]));
         plan += &format!("[[leg]]\nid = '{id}'\ndefect = '{leg}'\nfile = '{file}'\n");
         plan += &format!("find = 'right'\nreplace = '{replace}'\ncaught_by = {tests}\n");
     }
-    let legs = plan::parse(&plan, Path::new("legs.toml"))?;
+    let legs = plan::parse(&plan, Path::new("legs.toml"), Path::new(""))?;
     let (root, state) = (tempfile::tempdir()?, tempfile::tempdir()?);
     for file in FILES {
         fs::write(root.path().join(file), "right")?;
@@ -173,6 +180,7 @@ pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
             bench: Bench {
                 scratch: &mut Scratch::open(&source, state.path(), "copy")?,
                 timeout: Duration::ZERO,
+                memory: Default::default(),
                 log: String::new(),
             },
             groups: &[(group, OnceLock::new())],
@@ -182,6 +190,7 @@ pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
                 output: Mutex::new(&mut output),
             },
             matrix,
+            clean_loads: BTreeMap::new(),
         }
         .run()
     };

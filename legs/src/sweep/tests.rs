@@ -14,7 +14,7 @@ fn sweep(head: &str, legs: &[(&str, Verdict)]) -> Swept {
 
 #[test]
 fn a_catch_takes_four_phases_and_logs_few_of_its_repeats() {
-    let swept = sweep("", &[("a.rs wrong a a", Caught)]);
+    let swept = sweep("", &[("a.c wrong a a", Caught)]);
     assert_eq!(swept.journal, "[] a [a~] a [a!] a*7 [] a*6");
     assert_eq!(swept.legs[0].tests[0].runs, 15);
     let logged = ["<Failed>", "<Passed>"].map(|it| swept.log.matches(it).count());
@@ -23,13 +23,13 @@ fn a_catch_takes_four_phases_and_logs_few_of_its_repeats() {
 
 #[test]
 fn a_defect_that_does_not_build_runs_no_test() {
-    let swept = sweep("", &[("a.rs typo a", BuildError)]);
+    let swept = sweep("", &[("a.c typo a", BuildError)]);
     assert_eq!(swept.journal, "[] a [a~] a [a?]");
 }
 
 #[test]
 fn a_red_test_is_repeated_until_it_is_flaky_unless_it_is_slow() {
-    let swept = sweep("", &[("a.rs wrong coin red slow_red", BaselineFailed)]);
+    let swept = sweep("", &[("a.c wrong coin red slow_red", BaselineFailed)]);
     assert_eq!(swept.journal, "[] coin*6 red*10 slow_red");
     assert!(swept.log.contains("<Passed>"), "{}", swept.log);
 }
@@ -37,9 +37,9 @@ fn a_red_test_is_repeated_until_it_is_flaky_unless_it_is_slow() {
 #[test]
 fn controls_share_a_build_and_one_that_fails_there_is_tried_alone() {
     let legs = [
-        ("a.rs wrong reads_a", BaselineFailed),
-        ("b.rs wrong reads_a", Survived),
-        ("b.rs wrong b", Caught),
+        ("a.c wrong reads_a", BaselineFailed),
+        ("b.c wrong reads_a", Survived),
+        ("b.c wrong b", Caught),
         ("c.txt wrong c", Caught),
     ];
     let journal = sweep("", &legs).journal;
@@ -49,15 +49,15 @@ fn controls_share_a_build_and_one_that_fails_there_is_tried_alone() {
 
 #[test]
 fn a_control_that_is_alone_is_tried_once() {
-    let journal = sweep("", &[("a.rs wrong reads_a", BaselineFailed)]).journal;
+    let journal = sweep("", &[("a.c wrong reads_a", BaselineFailed)]).journal;
     assert_eq!(journal, "[] reads_a [a~] reads_a*10");
 }
 
 #[test]
 fn a_name_that_runs_nothing_gets_no_control_and_no_defect() {
     let legs = [
-        ("a.rs wrong ignored", NoSuchTest),
-        ("a.rs wrong a reads_b", NoSuchTest),
+        ("a.c wrong ignored", NoSuchTest),
+        ("a.c wrong a reads_b", NoSuchTest),
     ];
     let swept = sweep("", &legs);
     assert_eq!(swept.journal, "[] ignored a reads_b");
@@ -67,23 +67,15 @@ fn a_name_that_runs_nothing_gets_no_control_and_no_defect() {
 
 #[test]
 fn a_name_stands_for_its_test_in_each_target_that_the_leg_allows() {
-    let swept = sweep("", &[("a.rs wrong twin", Survived)]);
+    let swept = sweep("", &[("a.c wrong twin", Survived)]);
     let names = Vec::from_iter(swept.legs[0].tests.iter().map(|it| &it.name));
     assert_eq!(names, ["twin", "twin (in test)"]);
-    sweep("target = 'lib'", &[("a.rs wrong twin", Caught)]);
-}
-
-#[test]
-fn only_a_rust_file_is_said_not_to_be_compiled() {
-    let legs = ["a.rs wrong b", "b.rs wrong a", "c.txt wrong a"].map(|it| (it, Survived));
-    let legs = sweep("", &legs).legs;
-    let says_so = Vec::from_iter(legs.iter().map(|it| it.detail.contains("not compiled")));
-    assert_eq!(says_so, [false, true, false]);
+    sweep("target = 'lib'", &[("a.c wrong twin", Caught)]);
 }
 
 #[test]
 fn a_batch_ends_before_a_red_test_speaks_for_another_leg() {
-    let legs = ["a.rs wrong a", "b.rs wrong b", "a.rs wrong a"].map(|it| (it, Caught));
+    let legs = ["a.c wrong a", "b.c wrong b", "a.c wrong a"].map(|it| (it, Caught));
     let journal = sweep("batch = true", &legs).journal;
     let defects = "[a!] a*7 [b!] b*7 [] b*6 a*6 [a!] a*7 [] a*6";
     assert!(journal.ends_with(defects), "{journal}");
@@ -91,7 +83,7 @@ fn a_batch_ends_before_a_red_test_speaks_for_another_leg() {
 
 #[test]
 fn the_matrix_names_the_tests_that_only_the_defect_turned_red() {
-    let legs = ["a.rs wrong b", "a.rs typo b", "a.rs wrong unstartable"];
+    let legs = ["a.c wrong b", "a.c typo b", "a.c wrong unstartable"];
     let swept = scripted::sweep("", &legs, true).unwrap();
     let red = Vec::from_iter(swept.legs.into_iter().map(|it| it.red));
     assert_eq!(red, [Some(vec!["a".into()]), None, None]);
@@ -99,19 +91,19 @@ fn the_matrix_names_the_tests_that_only_the_defect_turned_red() {
 
 #[test]
 fn a_legs_time_includes_its_runs_with_the_defect_and_after_it() {
-    let seconds = sweep("", &[("a.rs wrong sleeps", Caught)]).legs[0].seconds;
+    let seconds = sweep("", &[("a.c wrong sleeps", Caught)]).legs[0].seconds;
     assert!(seconds >= 0.13, "13 runs of 10 ms in {seconds} s");
 }
 
 #[test]
 fn a_worker_that_panics_leaves_no_leg_for_others_to_wait_on() {
-    let error = scripted::sweep("", &["a.rs wrong panics"], false).err();
+    let error = scripted::sweep("", &["a.c wrong panics"], false).err();
     assert_eq!(error.unwrap().to_string(), "a panic left None waiting");
 }
 
 #[test]
 fn outside_a_batch_each_defect_is_undone_before_the_next() {
-    let journal = sweep("", &[("a.rs wrong a", Caught), ("b.rs wrong b", Caught)]).journal;
+    let journal = sweep("", &[("a.c wrong a", Caught), ("b.c wrong b", Caught)]).journal;
     let defects = "[a!] a*7 [] a*6 [b!] b*7 [] b*6";
     assert!(journal.ends_with(defects), "{journal}");
 }

@@ -1,5 +1,6 @@
 //! The two phases of each leg: with the defect, and once it is undone.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -11,11 +12,13 @@ use super::group::{Group, Job};
 use super::phase::Phase;
 use super::queue::Queue;
 use super::recorder::Recorder;
+use crate::load::{self, Answers, Question};
 use crate::mirror::Planted;
+use crate::plan::RunnerKind;
 use crate::results::LegResult;
 use crate::runner::{Bench, Build};
 use crate::support::files;
-use crate::test::Outcome;
+use crate::test::{Outcome, Test};
 use crate::verdict::{Evidence, Trial};
 
 /// The most legs of a plan with `batch` that wait for one build of the restored source.
@@ -28,6 +31,8 @@ pub struct Worker<'a, 'source, 'output> {
     pub queue: &'a Queue,
     pub recorder: &'a Recorder<'output>,
     pub matrix: bool,
+    /// What the checks say of a clean file, by group, file and test. Asked only if one fails on an edit.
+    pub clean_loads: BTreeMap<(String, PathBuf, Test), Answers>,
 }
 
 /// A leg on its way to a verdict.
@@ -40,7 +45,7 @@ struct Attempt<'a> {
     took: Duration,
 }
 
-impl<'a> Worker<'a, '_, '_> {
+impl<'a, 'source> Worker<'a, 'source, '_> {
     pub fn run(&mut self) -> Result<()> {
         while let Some(index) = self.queue.next_group(|it| self.mark(it).exists()) {
             let (group, shared) = &self.groups[index];
@@ -122,12 +127,12 @@ impl<'a> Worker<'a, '_, '_> {
         mut trials: Vec<Trial>,
     ) -> Result<Attempt<'a>> {
         let start = Instant::now();
-        let planted = Planted::from([(job.edit.file.clone(), job.edit.text.clone())]);
         let tests = Vec::from_iter(trials.iter().map(|it| it.test.clone()));
-        let (bench, runner) = (&mut self.bench, &*group.runner);
-        let mut phase = Phase::begin(bench, runner, "With the defect", planted, Some(&tests))?;
+        let matrix = self.matrix;
+        let (mut phase, unbuilt_edit) = self.plant(group, job, &tests)?;
         for trial in &mut trials {
-            (trial.defect, _) = phase.run(&trial.test, baseline.pace(&trial.test).red())?;
+            trial.defect =
+                phase.run_red(&trial.test, baseline.habit(&trial.test), job.leg.hangs)?;
         }
         let mut red = None;
         let is_unbuilt = |it: &Trial| {
@@ -136,26 +141,88 @@ impl<'a> Worker<'a, '_, '_> {
                 Some(Outcome::Unbuilt(_) | Outcome::Unstarted(_))
             )
         };
-        if self.matrix && phase.failure().is_none() && !trials.iter().any(is_unbuilt) {
+        if matrix && phase.failure().is_none() && !trials.iter().any(is_unbuilt) {
             red = phase.run_all(&baseline.green)?.map(|outcomes| {
-                let is_red = |it: &&_| matches!(outcomes[*it], Outcome::Failed | Outcome::Hung);
+                let is_red =
+                    |it: &&_| matches!(outcomes[*it], Outcome::Failed | Outcome::Stopped { .. });
                 baseline
                     .green
                     .iter()
                     .filter(is_red)
-                    .map(|it| it.to_string())
+                    .map(|it| it.label(&baseline.green))
                     .collect()
             });
         }
-        let is_rust = job.edit.file.extension().is_some_and(|it| it == "rs");
         Ok(Attempt {
             job,
             trials,
-            unbuilt_edit: is_rust && matches!(phase.build, Build::Fresh),
+            unbuilt_edit,
             red,
             log: std::mem::take(&mut self.bench.log),
             took: start.elapsed(),
         })
+    }
+
+    /// Begins the phase with the defect, whose build has failed if the edit keeps its file from loading.
+    ///
+    /// Also tells whether the file is Rust that cargo did not compile into `tests`.
+    fn plant<'phase>(
+        &'phase mut self,
+        group: &'phase Group,
+        job: &Job,
+        tests: &[Test],
+    ) -> Result<(Phase<'phase, 'a, 'source>, bool)> {
+        let (bench, runner) = (&mut self.bench, &*group.runner);
+        let (file, setup, test) = (&job.edit.file, &job.leg.setup, &tests[0]);
+        let planted = || Planted::from([(file.clone(), job.edit.text.clone())]);
+        let question = Question {
+            setup,
+            runner,
+            file,
+            test,
+        };
+        let mut phase = Phase::begin(bench, runner, "With the defect", planted(), Some(tests))?;
+        if phase.failure().is_some() {
+            return Ok((phase, false));
+        }
+        let is_rust =
+            setup.runner == RunnerKind::Cargo && file.extension().is_some_and(|it| it == "rs");
+        let unbuilt_edit = is_rust && !load::is_compiled(phase.bench.scratch, file);
+
+        let answers = question.ask(phase.bench)?;
+        let mut fault = None;
+        if !answers.are_all_good() {
+            let key = (group.key.clone(), file.clone(), test.clone());
+            let is_new = !self.clean_loads.contains_key(&key);
+            if is_new {
+                let title = "Does the file load without the defect?";
+                phase = Phase::begin(phase.bench, runner, title, Planted::new(), Some(tests))?;
+                self.clean_loads
+                    .insert(key.clone(), question.ask(phase.bench)?);
+            }
+            let failure = answers.new_failure(&self.clean_loads[&key]);
+            fault = failure.map(|it| format!("{} does not load: {it}", file.display()));
+            if is_new && fault.is_none() {
+                phase = Phase::begin(
+                    phase.bench,
+                    runner,
+                    "With the defect",
+                    planted(),
+                    Some(tests),
+                )?;
+            }
+        }
+        let doubt = answers.doubt().filter(|_| setup.needs_a_check());
+        let doubt = doubt.map(|it| {
+            format!(
+                "the plan needs a `build`, as {} cannot be checked: {it}",
+                file.display()
+            )
+        });
+        if let Some(fault) = fault.or(doubt) {
+            phase.build = Build::Failed(Outcome::Unbuilt(fault));
+        }
+        Ok((phase, unbuilt_edit))
     }
 
     /// Runs the tests of `attempts` on the restored source, and gives each its verdict.
@@ -182,8 +249,8 @@ impl<'a> Worker<'a, '_, '_> {
         for mut attempt in attempts.into_iter().rev() {
             let start = Instant::now();
             for trial in &mut attempt.trials {
-                (trial.after, _) =
-                    phase.run_green(&trial.test, baseline.pace(&trial.test).green_again())?;
+                let times = baseline.habit(&trial.test).pace.green_again();
+                trial.after = phase.run_green(&trial.test, times)?;
             }
             attempt.log += &build_log;
             attempt.log += &std::mem::take(&mut phase.bench.log);

@@ -130,7 +130,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn chosen_legs(source: &Source, ids: &[String]) -> Result<Vec<(Leg, Edit)>> {
-    let mut legs = plan::load(&plan::suites(&source.root, &["all".into()])?)?;
+    let mut legs = plan::load(&plan::suites(&source.root, &["all".into()])?, &source.root)?;
     if ids.is_empty() {
         legs.retain(|leg| HELD_TO_THE_LAWS.iter().any(|it| leg.file.starts_with(it)));
         legs.retain(|leg| !BREAK_NO_LAW.contains(&leg.id.as_str()));
