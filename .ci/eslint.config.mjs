@@ -3,7 +3,7 @@ import globals from "globals";
 
 export default [
   js.configs.recommended,
-  { files: ["adapter.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
-  { files: ["decoder.mjs", "service.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["adapter.js", "load.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["decoder.mjs", "service.mjs", "reporter.mjs"], languageOptions: { globals: globals.node } },
   { files: ["page.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
 ];

@@ -1,5 +1,6 @@
 // A vitest reporter that writes a JSON line per test to the file that LEGS_REPORT names.
 // Unlike vitest's own, it tells a test's project, and whether its body began.
+// LEGS_TEST is the name of the test that was selected, if one was.
 
 import { writeFileSync } from "node:fs";
 import { relative } from "node:path";
@@ -42,7 +43,11 @@ function lines(task, name, before) {
     return [{ test: name, seconds: (task.result?.duration ?? 0) / 1000, ...outcome(task, before) }];
   }
   const error = before ?? describe(task.result?.errors?.[0]);
-  if (task.tasks.length === 0 && error) return [{ test: "", event: "unbuilt", error }];
+  // A file that does not load shows no tests. It may load in another project, and hide that.
+  const wanted = process.env.LEGS_TEST ?? "";
+  if (task.tasks.length === 0 && error && wanted.startsWith(`${name} > `)) {
+    return [{ test: wanted, event: "unbuilt", error }];
+  }
   return task.tasks.flatMap((it) => lines(it, it.name ? `${name} > ${it.name}` : name, error));
 }
 

@@ -1,4 +1,4 @@
-"""Imports a file and ends the process. If that fails, it writes why to a report and exits with 1."""
+"""Imports a file and ends the process. On a failure it writes a report and exits with 1."""
 
 from __future__ import annotations
 

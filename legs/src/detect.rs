@@ -43,7 +43,8 @@ pub fn runner(root: &Path, command: &[String], legs: &[Leg]) -> Result<RunnerKin
         .or_else(|| is_elsewhere.then(RunnerKind::default))
         .with_context(|| {
             format!(
-                "it needs a `runner`: {} has no Cargo.toml, no go.mod, and no files of vitest or pytest",
+                "it needs a `runner`: {} has no Cargo.toml, no go.mod, and no files of vitest or pytest. \
+                 For another tool, give its `command` and the JUnit `report` that it writes",
                 root.display()
             )
         })

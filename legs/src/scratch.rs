@@ -109,6 +109,10 @@ impl<'a> Scratch<'a> {
     }
 
     pub(crate) fn plant_all(&mut self, planted: Planted) -> Result<()> {
+        // The same edit again is written again, so that no trace of its last build speaks for this one.
+        if !planted.is_empty() && planted == self.planted {
+            self.restore()?;
+        }
         self.planted = planted;
         self.tidy()
     }

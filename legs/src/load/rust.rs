@@ -1,6 +1,5 @@
 //! Rust: rustc has compiled the file as it now is.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -23,16 +22,16 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
     if let Some((text, manifest)) = manifests.next() {
         // The features with which a test builds it are not known, so both ends are tried.
         let has_features = text.contains("features]") || text.contains("optional");
-        for features in ["--keep-going", "--all-features"]
+        for features in [None, Some("--all-features")]
             .into_iter()
             .take(1 + usize::from(has_features))
         {
-            let mut cargo = question.command(bench, &["cargo", "build", "--all-targets"]);
-            cargo.args(BTreeSet::from(["--keep-going", features]));
-            cargo.current_dir(bench.scratch.tree.join(&manifest).with_file_name(""));
+            let mut cargo =
+                question.command(bench, &["cargo", "build", "--all-targets", "--keep-going"]);
+            cargo.args(features).arg("--manifest-path").arg(&manifest);
             let answer = by_compiler(bench, &mut cargo, |it| it.starts_with("error"))?;
             if answer.is_err() || is_compiled(bench.scratch, file) {
-                answers.add(features, answer);
+                answers.add(features.unwrap_or("default features"), answer);
             }
         }
     }

@@ -49,6 +49,7 @@ impl Vitest {
         let mut vitest = bench.command(&self.0, &self.words(bench.scratch, only, &flags));
         let report = bench.report_file()?;
         vitest.env("NO_COLOR", "1").env("LEGS_REPORT", &report);
+        vitest.env("LEGS_TEST", only.unwrap_or_default());
         let limit = only.map_or(bench.suite_limit(), |_| bench.timeout);
         plugin::run(bench, &mut vitest, &report, limit)
     }

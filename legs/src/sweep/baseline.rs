@@ -187,9 +187,10 @@ impl Baseline {
         }
         for &job in jobs {
             if let Evidence::Ran { trials, .. } = &mut self.evidence[job] {
-                trials
-                    .iter_mut()
-                    .for_each(|it| it.control = tallies[&it.test].clone());
+                // A second try must not hide that a test was flaky in the first.
+                for trial in trials.iter_mut().filter(|it| !it.control.is_flaky()) {
+                    trial.control = tallies[&trial.test].clone();
+                }
             }
         }
         Ok(())

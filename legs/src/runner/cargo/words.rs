@@ -36,6 +36,8 @@ impl CargoTest {
         let mut flags = head.split_off(cargo.unwrap_or(0));
         let shaping = ["--color", "--message-format", "--format"];
         Words::take(&mut flags, &["-q", "--quiet", "--no-fail-fast"], &shaping);
+        // The copy has a target folder of its own.
+        Words::take(&mut flags, &[], &["--target-dir"]);
         Words::take(&mut harness, &["-q", "--quiet"], &shaping);
         Self {
             targets: Words::take(&mut flags, &TARGET_SWITCHES, &TARGET_OPTIONS),
