@@ -119,6 +119,10 @@ def test_a_close_reason_names_the_limit_and_not_the_hazard(limit, words):
     assert reason == f"the input is not JSON, and passes the limit of {words}"
 
 
+def test_a_message_is_no_form():
+    assert close_reason('"a&b&c"', max_values=1) is None
+
+
 def test_a_binary_message_passes_unless_it_is_json_over_a_limit():
     assert close_reason(random.Random(1).randbytes(14_000)) is None
     assert close_reason(b"[0,0]", max_values=2) == "the JSON passes the limit of 2 values"

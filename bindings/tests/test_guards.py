@@ -70,6 +70,9 @@ CASES = {
     "a part before the first": (415, b"Content-Disposition: a; name=a\r\n\r\n" + MANY, FORM),
     "fields": ("values", b'"&' + b"a&" * 100 + b'"', FIELDS),
     "JSON in a field": ("values", b"a=" + quote(MANY).encode(), FIELDS),
+    "a field with no type": ("values", b"a=" + MANY),
+    "a field of Quart's type": ("values", b"a=" + MANY, "Content-Type: application/x-url-encoded"),
+    "no type, at the limit": (200, MOST),
     "an encoded part": (415, form((b"Content-Encoding: gzip", b"0")), FORM),
 }
 

@@ -24,7 +24,7 @@ const ENDS: &[&str] = &["", ",", "\",", "\":", "\"a\":", "\"],"];
 
 fn count(body: &[u8], chunk_bytes: usize) -> u64 {
     let budget = Budget::new(Limits::NONE);
-    let mut meter = BodyMeter::for_request([], &budget);
+    let mut meter = BodyMeter::for_request([("content-type", &b"text/plain"[..])], &budget);
     (body.chunks(chunk_bytes)).for_each(|chunk| meter.feed(chunk).unwrap());
     budget.spent().values
 }

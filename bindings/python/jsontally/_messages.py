@@ -10,6 +10,9 @@ from ._native import RequestMeter
 
 _CLOSE_REASON_BYTES = 123
 
+# With no type it would also be counted as a form, which nothing takes a message for.
+_HEADERS = [("content-type", b"application/octet-stream")]
+
 # The type, attachments, namespace and id. Like python-socketio, `\d` takes any script's digits.
 _SOCKET_IO_PREFIX = re.compile(r"\d+-?(?:/[^,]*,)?\d*")
 _ENGINE_IO_STRING = re.compile(r'\d[ \t\n\r]*"')
@@ -18,7 +21,7 @@ _ENGINE_IO_STRING = re.compile(r'\d[ \t\n\r]*"')
 def close_reason(payload: str | bytes, limits: Limits) -> str | None:
     """Why the message is refused, if it is."""
     for reading in _readings(payload):
-        if problem := RequestMeter([], **limits).feed(reading):
+        if problem := RequestMeter(_HEADERS, **limits).feed(reading):
             return _shorten(json.loads(problem[2])["detail"])
     return None
 

@@ -53,11 +53,16 @@ impl BodyMeter {
 
     /// As [`new`](Self::new), for a server. In the strict dialect, a body that is not declared as
     /// JSON is counted only as far as a decoder could read it, so that a picture or a log passes.
+    /// One with no type, or an unknown one, is also counted as a form.
     pub fn for_request<'a>(
         headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
         bound: impl Into<Budget>,
     ) -> Self {
-        Self::start(Media::of(headers), bound.into(), true)
+        Self::start(
+            Media::of(headers).map(Media::in_request),
+            bound.into(),
+            true,
+        )
     }
 
     fn start(media: Result<Media<'_>, Uncountable>, budget: Budget, is_request: bool) -> Self {

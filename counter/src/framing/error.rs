@@ -38,6 +38,8 @@ pub(super) enum Doubt {
     Echo,
     /// The record is a field, which a sender who set no type with curl does not expect.
     Form,
+    /// The record is a field of a body that no header calls a form.
+    Undeclared,
     /// The record with this number was left open.
     RunsOn(u64),
 }
@@ -150,6 +152,9 @@ impl fmt::Display for Error {
             Some(Doubt::LineBreak) => "a line break",
             Some(Doubt::Field) => "a field",
             Some(Doubt::Form) => return f.write_str(" (its Content-Type declares a form)"),
+            Some(Doubt::Undeclared) => {
+                return f.write_str(" (without a known Content-Type, it may be read as a form)");
+            }
             Some(Doubt::Echo) => {
                 return f.write_str(
                     " (what follows a line break that parsers disagree on is counted again)",

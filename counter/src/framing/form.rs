@@ -19,10 +19,14 @@ const STEP_BYTES: usize = 256;
 /// called a form is one long name.
 const NAME_LEVELS: u64 = 32;
 
+/// The most that Rack builds from a name: a hash and an array at each of 100 steps.
+const RACK_NAME_VALUES: u64 = 200;
+
 #[derive(Clone, Debug)]
 pub(super) struct Form {
     limits: Limits,
     reach: Reach,
+    pub(super) is_declared: bool,
     /// That of the current field, from 1.
     pub(super) number: u64,
     earlier_values: u64,
@@ -68,6 +72,7 @@ impl Form {
         Self {
             limits,
             reach,
+            is_declared: true,
             number: 1,
             earlier_values: 0,
             unescaped: Texts {
@@ -81,6 +86,18 @@ impl Form {
             buffer: Vec::new(),
             sent_buffer: Vec::new(),
         }
+    }
+
+    /// For a body that is more likely JSON, a log or a picture. It allows only for what Rack and WebOb
+    /// do: a field ends at `&`, and its name at the first `=`.
+    pub(super) fn undeclared(limits: Limits) -> Self {
+        let mut form = Self::new(limits);
+        form.is_declared = false;
+        // Honest JSON is one long name, which undoing an escape such as `%22` may break.
+        if form.reach == Reach::Failure {
+            form.unescaped.name.restart(Reach::FirstError);
+        }
+        form
     }
 
     /// A copy that goes on as Node does: a value ends only at `&`, and its JSON at the first error.
@@ -115,15 +132,15 @@ impl Form {
     }
 
     fn separator(&self, text: &[u8]) -> Option<usize> {
-        match (self.is_for_node(), self.unescaped.has_value) {
+        match (self.splits_plainly(), self.unescaped.has_value) {
             (true, true) => memchr(b'&', text),
             (true, false) => memchr2(b'&', b'=', text),
             (false, _) => memchr3(b'&', b'=', b';', text),
         }
     }
 
-    fn is_for_node(&self) -> bool {
-        self.reach == Reach::FirstError
+    fn splits_plainly(&self) -> bool {
+        self.reach == Reach::FirstError || !self.is_declared
     }
 
     fn read(&mut self, text: &[u8]) {
@@ -149,7 +166,7 @@ impl Form {
     }
 
     fn unescape(&mut self, mut text: &[u8]) {
-        let has_bare_quote = self.field.has_bare_quote && !self.is_for_node();
+        let has_bare_quote = self.field.has_bare_quote && !self.splits_plainly();
         let may_stay = |byte| has_bare_quote && !matches!(byte, b'[' | b']');
         loop {
             let start = self.buffer.len();
@@ -209,7 +226,7 @@ impl Form {
         self.earlier_values = self.tally().values;
         self.number += 1;
         (self.field, self.as_sent) = Default::default();
-        self.unescaped.restart(self.reach);
+        self.unescaped.restart();
         Ok(())
     }
 
@@ -223,7 +240,8 @@ impl Form {
         let verdicts = self.all_texts().map(Texts::verdict);
         verdicts.fold(Ok(()), Result::and)?;
         let max = self.limits.max_depth();
-        if self.field.name_brackets.min(NAME_LEVELS) > max {
+        // In any other body, the brackets of honest JSON would add up to levels.
+        if self.is_declared && self.field.name_brackets.min(NAME_LEVELS) > max {
             return Err(Refusal::new(Limit::Depth, max, self.tally()));
         }
         Ok(())
@@ -237,9 +255,16 @@ impl Form {
             name_brackets,
             ..
         } = self.field;
+        let name_brackets = match self.is_declared {
+            true => name_brackets,
+            false => name_brackets.min(RACK_NAME_VALUES),
+        };
         let as_sent = self.as_sent.as_ref();
         let as_sent = as_sent.map_or(0, |texts| texts.values(name_brackets));
         let own = self.unescaped.values(name_brackets).max(as_sent) + separators;
+        // JSON with no `&` or `=` is not charged for the value that it lacks.
+        let is_one_name = self.number == 1 && !self.unescaped.has_value && last != Some(b'&');
+        let own = own - u64::from(is_one_name && !self.is_declared && own > 1);
         let values = self.earlier_values + last.map_or(0, |_| own);
         let Texts { name, value, .. } = &self.unescaped;
         let hazard = value.tally().hazard.or(name.tally().hazard);
@@ -248,9 +273,9 @@ impl Form {
 }
 
 impl Texts {
-    fn restart(&mut self, reach: Reach) {
-        self.name.restart(reach);
-        self.value.restart(reach);
+    fn restart(&mut self) {
+        self.name.restart(self.name.reach);
+        self.value.restart(self.value.reach);
         (self.has_value, self.later_values) = Default::default();
     }
 

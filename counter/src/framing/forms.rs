@@ -9,7 +9,7 @@ use std::vec::Vec;
 
 use super::find::find;
 use super::form::Form;
-use crate::{Limits, Refusal, Tally};
+use crate::{Refusal, Tally};
 
 #[derive(Clone, Debug)]
 pub(super) struct Forms {
@@ -28,9 +28,9 @@ struct Narrowed {
 }
 
 impl Forms {
-    pub(super) fn new(limits: Limits) -> Self {
+    pub(super) fn new(form: Form) -> Self {
         Self {
-            form: Form::new(limits),
+            form,
             narrowed: None,
             verdict: Ok(()),
         }
@@ -41,6 +41,10 @@ impl Forms {
     }
 
     fn read(&mut self, chunk: &[u8]) -> Result<(), Refusal> {
+        // Node reads only the forms that are declared.
+        if !self.is_declared() {
+            return self.form.feed(chunk);
+        }
         if let Some(narrowed) = &mut self.narrowed {
             return self.form.feed(chunk).and(narrowed.feed(chunk));
         }
@@ -56,6 +60,10 @@ impl Forms {
             character: Vec::new(),
         }));
         self.read(rest)
+    }
+
+    pub(super) fn is_declared(&self) -> bool {
+        self.form.is_declared
     }
 
     /// That of the current field.

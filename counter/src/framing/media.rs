@@ -24,6 +24,7 @@ const ASCII_SAFE: &[&str] = &[
 const FRAMED: &[(&str, Layout)] = &[
     ("multipart", Layout::Multipart),
     ("urlencoded", Layout::Form),
+    ("url-encoded", Layout::Form),
     ("*", Layout::Form),
     ("text/event-stream", Layout::Events),
     ("json-seq", Layout::Sequence),
@@ -35,10 +36,27 @@ const FRAMED: &[(&str, Layout)] = &[
     ("stream+json", Layout::Lines),
 ];
 
+/// What formidable and Mojolicious look for in the whole header, parameters included.
+const SOUGHT: &[&str] = &["multipart", "urlencoded"];
+
+/// How the types begin and end that are known to be no form. A request of any other may be one.
+#[rustfmt::skip]
+const NO_FORM_STARTS: &[&str] = &[
+    "text/", "image/", "audio/", "video/", "font/", "model/", "message/", "application/vnd.",
+    "application/grpc",
+];
+#[rustfmt::skip]
+const NO_FORM_ENDS: &[&str] = &[
+    "octet-stream", "pdf", "zip", "zstd", "tar", "compressed", "xml", "yaml", "cbor", "msgpack",
+    "protobuf", "wasm",
+];
+
 /// RFC 2046 allows 70 bytes, and some clients send more.
 const BOUNDARY_BYTES: usize = 256;
 
 const TWO_TYPES: Uncountable = Uncountable::Ambiguous("the body has two Content-Type headers");
+const STRAY_TYPE: Uncountable =
+    Uncountable::Ambiguous("the body has a Content_Type header and no Content-Type");
 const TWO_FRAMINGS: Uncountable = Uncountable::Ambiguous("the body declares two framings");
 const TWO_CHARSETS: Uncountable =
     Uncountable::Ambiguous("the body does not declare one plain charset");
@@ -56,6 +74,8 @@ pub(super) enum Layout {
     Sequence,
     Events,
     Form,
+    /// A request that may be a form without saying so. Rack and WebOb take one with no type for that.
+    Undeclared,
     Multipart,
 }
 
@@ -81,18 +101,42 @@ impl<'a> Media<'a> {
     pub(super) fn of(
         headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
     ) -> Result<Self, Uncountable> {
-        let mut content_type = None;
+        let (mut content_type, mut is_seen_by_all) = (None, false);
         for (name, value) in headers {
             check_coding(name.as_bytes(), value)?;
             // CGI spells both alike, and Django REST framework falls back on the second.
             if is(name.as_bytes(), "content-type") || is(name.as_bytes(), "content_type") {
+                is_seen_by_all |= !name.contains('_');
                 let earlier = content_type.replace(value);
                 if earlier.is_some_and(|earlier| earlier != value) {
                     return Err(TWO_TYPES);
                 }
             }
         }
-        Self::parse(content_type.unwrap_or_default())
+        if content_type.is_some() && !is_seen_by_all {
+            return Err(STRAY_TYPE);
+        }
+        let text = content_type.unwrap_or_default();
+        let media = Self::parse(text)?;
+        let is_stray =
+            |word: &&str| after(text, word).is_some() && after(media.name, word).is_none();
+        if SOUGHT.iter().any(is_stray) {
+            return Err(TWO_FRAMINGS);
+        }
+        Ok(media)
+    }
+
+    /// The type as a server's framework may take it.
+    pub(super) fn in_request(mut self) -> Self {
+        let name = self.name;
+        let starts = |word: &&str| name.get(..word.len()).is_some_and(|it| is(it, word));
+        let ends = |word: &&str| is(&name[name.len().saturating_sub(word.len())..], word);
+        if self.layout == Layout::Other
+            && !(NO_FORM_STARTS.iter().any(starts) || NO_FORM_ENDS.iter().any(ends))
+        {
+            self.layout = Layout::Undeclared;
+        }
+        self
     }
 
     /// An empty header declares nothing.

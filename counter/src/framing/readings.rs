@@ -4,6 +4,7 @@ use std::boxed::Box;
 
 use super::document::{Document, Reach};
 use super::error::{Doubt, Place};
+use super::form::Form;
 use super::forms::Forms;
 use super::media::Layout;
 use super::wary::Wary;
@@ -26,7 +27,8 @@ impl Records {
     fn new(layout: Layout, limits: Limits) -> Self {
         match layout {
             Layout::Other | Layout::Json | Layout::Multipart => Self::None,
-            Layout::Form => Self::Fields(Box::new(Forms::new(limits))),
+            Layout::Form => Self::Fields(Box::new(Forms::new(Form::new(limits)))),
+            Layout::Undeclared => Self::Fields(Box::new(Forms::new(Form::undeclared(limits)))),
             _ => Wary::new(layout, limits).map_or(Self::None, |it| Self::Separated(Box::new(it))),
         }
     }
@@ -89,11 +91,21 @@ impl Readings {
         match &self.records {
             Records::None => None,
             Records::Separated(records) => Some(records.tallies.place(is_total)),
-            Records::Fields(forms) => Some(Place {
-                record: forms.number(),
-                is_total,
-                doubt: Some(Doubt::Form),
-            }),
+            Records::Fields(forms) => {
+                let (doubt, is_to_blame) = match forms.is_declared() {
+                    true => (Doubt::Form, true),
+                    false if is_total => {
+                        let is_higher = forms.tally().values > self.whole.tally().values;
+                        (Doubt::Undeclared, is_higher)
+                    }
+                    false => (Doubt::Undeclared, self.whole.clone().verdict().is_ok()),
+                };
+                is_to_blame.then(|| Place {
+                    record: forms.number(),
+                    is_total,
+                    doubt: Some(doubt),
+                })
+            }
         }
     }
 }

@@ -360,3 +360,117 @@ fn a_line_separator_in_a_string_costs_no_more_than_what_follows_it() {
         assert_eq!(count(content_type, body), 205);
     }
 }
+
+/// No type in each way of sending none, and a type that the guard does not know.
+const UNDECLARED: [&[(&str, &[u8])]; 4] = [
+    &[],
+    &[("content-type", b"")],
+    &[("content-type", b" ")],
+    &[("content-type", b"application/x-form")],
+];
+
+fn undeclared(body: impl AsRef<[u8]>, limits: Limits) -> Result<u64, Error> {
+    let [first, others @ ..] = UNDECLARED.map(|headers| {
+        charged(body.as_ref(), limits, |it| {
+            BodyMeter::for_request(headers.iter().copied(), it)
+        })
+    });
+    assert!(others.iter().all(|it| *it == first));
+    first
+}
+
+#[test]
+fn the_form_type_of_quart_and_old_werkzeug_is_a_form() {
+    let content_type = "application/x-url-encoded";
+    let body = format!("a={}", zeros(200_002));
+    let error = judge(content_type, body, Limits::DEFAULT).unwrap_err();
+    assert!(error.to_string().ends_with("declares a form)"), "{error}");
+    assert_eq!(count(content_type, "a=1&b=2"), 2);
+}
+
+#[test]
+fn a_request_of_no_known_type_counts_as_a_form_too() {
+    let error = undeclared(format!("a={}", zeros(200_002)), Limits::DEFAULT).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "up to record 1, the JSON passes the limit of 80000 values (without a known Content-Type, it may be read as a form)"
+    );
+    let big = zeros(200);
+    let escaped: String = big.bytes().map(|byte| format!("%{byte:02x}")).collect();
+    let quoted = format!("\"&a={escaped}&\"");
+    for (body, values) in [
+        (format!("a=+{escaped}").into_bytes(), 200),
+        (escaped.into(), 200),
+        (quoted.clone().into(), 203),
+        ("a&".repeat(200).into(), 200),
+        ("a[b]%5Bc%5D=1".into(), 3),
+        (format!("a={{x]]\"v\":{big}}}").into(), 201),
+        ([b"\x89PNG\r\n\0&a=", big.as_bytes()].concat(), 201),
+    ] {
+        let counted = undeclared(&body, Limits::DEFAULT).unwrap();
+        assert!((values - 1..values + 3).contains(&counted), "{counted}");
+    }
+    let error = undeclared("a=[[[0]]]", Limits::DEFAULT.with_max_depth(2)).unwrap_err();
+    assert_eq!(error.refusal().unwrap().limit(), Limit::Depth);
+    undeclared(quoted, max_values(199).with_dialect(Dialect::Lenient)).unwrap_err();
+}
+
+#[test]
+fn a_type_that_only_some_frameworks_see_is_refused() {
+    let headers = [("Content_Type", &b"text/plain"[..])];
+    let verdict = BodyMeter::for_request(headers, Limits::DEFAULT).feed(b"a=[0]");
+    assert!(verdict.unwrap_err().refusal().is_none());
+}
+
+#[test]
+fn a_form_that_is_named_in_a_parameter_is_refused() {
+    for content_type in [
+        "text/plain; a=urlencoded",
+        "application/json; URLencoded=1",
+        "image/png; a=\"application/x-www-form-urlencoded\"",
+        "text/plain; a=multipart; boundary=b",
+        "multipart/form-data; boundary=urlencoded",
+    ] {
+        assert_uncountable(content_type, "0", "two framings");
+    }
+    assert_eq!(count("multipart/form-data; boundary=multipart", "0"), 1);
+    let head = "Content-Type: text/plain; name=multipart.txt\r\n\r\n";
+    assert_eq!(count(PARTS, part(head, "0")), 1);
+}
+
+#[test]
+fn honest_bodies_of_no_known_type_pass() {
+    let rows = "{\"a\":[],\"b\":\"%22\\n\"},".repeat(200);
+    for json in ["[]".into(), zeros(200), format!("[{rows}0]")] {
+        let values = jsontally::count(json.as_bytes());
+        let limits = max_values(values).with_max_depth(3);
+        assert_eq!(undeclared(&json, limits), Ok(values));
+    }
+    let error = undeclared(zeros(200), max_values(199)).unwrap_err();
+    assert_eq!(error.to_string(), "the JSON passes the limit of 199 values");
+
+    let lines = "[INFO] a=\"b\" c=[1]; d={\"e\":\"\\n\"}\n".repeat(30_000);
+    for text in [log(), lines, "[INFO] up\n".repeat(90_000)] {
+        assert!(undeclared(text, Limits::DEFAULT).unwrap() < 300);
+    }
+    for seed in 0..8 {
+        let picture = [b"\x89PNG\r\n", &noise(seed, 1_000_000)[..]].concat();
+        assert!(judge("", picture, Limits::DEFAULT).unwrap() < 10_000);
+    }
+}
+
+#[test]
+fn a_type_that_is_known_to_be_no_form_has_no_fields() {
+    for content_type in [
+        "Text/CSV",
+        "image/png",
+        "application/octet-stream",
+        "application/soap+xml",
+        "application/vnd.ms-excel",
+    ] {
+        assert_eq!(count(content_type, "a&".repeat(200)), 0, "{content_type}");
+    }
+    assert_eq!(count(PARTS, part(NAMED, "a&".repeat(200))), 1);
+    let mut answer = BodyMeter::new([], max_values(1));
+    answer.feed(b"\"&a=[0,0]&\"").unwrap();
+}
