@@ -4,6 +4,11 @@
 use std::mem;
 use std::vec::Vec;
 
+use super::find::find;
+
+/// Up to this length, the text between two escapes is quicker to copy a byte at a time.
+const SHORT_RUN_BYTES: usize = 8;
+
 /// The part of an escape that has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) enum Escape {
@@ -22,6 +27,7 @@ impl Escape {
         plain: &mut Vec<u8>,
         is_wanted: impl Fn(u8) -> bool,
     ) -> Option<([u8; 3], u8)> {
+        let mut run = 0;
         while let Some(&byte) = text.split_off_first() {
             match (*self, digit(byte)) {
                 (Self::Percent, Some(_)) => *self = Self::Digit(byte),
@@ -40,6 +46,14 @@ impl Escape {
                         b'+' => plain.push(b' '),
                         _ => plain.push(byte),
                     }
+                    run = if matches!(byte, b'%' | b'+') {
+                        0
+                    } else {
+                        run + 1
+                    };
+                    if run == SHORT_RUN_BYTES {
+                        copy_plain(text, plain);
+                    }
                 }
             }
         }
@@ -55,6 +69,13 @@ impl Escape {
             Self::Digit(digit) => plain.extend([b'%', digit]),
         }
     }
+}
+
+/// Appends the start of `text` that stands for itself, and leaves the rest in `text`.
+fn copy_plain(text: &mut &[u8], plain: &mut Vec<u8>) {
+    let run;
+    (run, *text) = text.split_at(find(text, |byte| matches!(byte, b'%' | b'+')));
+    plain.extend_from_slice(run);
 }
 
 #[inline]

@@ -10,17 +10,16 @@ use super::document::{Document, Reach};
 use super::echoes::Echoes;
 use super::escapes::Escape;
 use super::find::find;
+use super::steps::Steps;
 use crate::{Limit, Limits, Refusal, Tally};
 
-/// Text is unescaped in steps of this length, until no decoder reads it any more.
-const STEP_BYTES: usize = 256;
+/// Text is unescaped in pieces until no decoder reads it any more. The first has this length, and
+/// each is twice the last.
+const FIRST_PIECE_BYTES: usize = 256;
 
 /// The deepest that Express nests a name such as `a[b][c]`. More must not count: JSON that curl has
 /// called a form is one long name.
 const NAME_LEVELS: u64 = 32;
-
-/// The most that Rack builds from a name: a hash and an array at each of 100 steps.
-const RACK_NAME_VALUES: u64 = 200;
 
 #[derive(Clone, Debug)]
 pub(super) struct Form {
@@ -35,6 +34,8 @@ pub(super) struct Form {
     /// a count of its own only if another follows a bare quote, since outside a string `%` ends it.
     as_sent: Option<Box<Texts>>,
     field: Field,
+    /// Those of the current field.
+    steps: Steps,
     /// What `unescaped` and `as_sent` have yet to read.
     buffer: Vec<u8>,
     sent_buffer: Vec<u8>,
@@ -48,8 +49,6 @@ struct Field {
     has_bare_quote: bool,
     /// Each `;` and each further `=`, at which some parsers begin another field or value.
     separators: u64,
-    /// Each is an object or an array to qs.
-    name_brackets: u64,
     /// At most those of the value, which qs adds to the name if `]=` follows.
     value_brackets: u64,
 }
@@ -83,6 +82,7 @@ impl Form {
             },
             as_sent: None,
             field: Field::default(),
+            steps: Steps::new(true),
             buffer: Vec::new(),
             sent_buffer: Vec::new(),
         }
@@ -92,7 +92,7 @@ impl Form {
     /// do: a field ends at `&`, and its name at the first `=`.
     pub(super) fn undeclared(limits: Limits) -> Self {
         let mut form = Self::new(limits);
-        form.is_declared = false;
+        (form.is_declared, form.steps) = (false, Steps::new(false));
         // Honest JSON is one long name, which undoing an escape such as `%22` may break.
         if form.reach == Reach::Failure {
             form.unescaped.name.restart(Reach::FirstError);
@@ -109,6 +109,9 @@ impl Form {
             let texts = &mut form.unescaped;
             (texts.name.reach, texts.value.reach) = (form.reach, form.reach);
             texts.later_values = Echoes::default();
+            if texts.has_value {
+                form.steps.end_name();
+            }
         }
         form
     }
@@ -122,6 +125,7 @@ impl Form {
                 b'=' => self.begin_value(),
                 _ => {
                     self.field.separators += 1;
+                    self.steps.begin_name();
                     self.read(b";");
                 }
             }
@@ -143,17 +147,18 @@ impl Form {
         self.reach == Reach::FirstError || !self.is_declared
     }
 
-    fn read(&mut self, text: &[u8]) {
+    fn read(&mut self, mut text: &[u8]) {
         self.field.last = text.last().copied().or(self.field.last);
-        if self.unescaped.has_value {
+        if self.unescaped.has_value && !self.steps.is_reading() && !self.splits_plainly() {
             let may_open = |byte: &&u8| matches!(byte, b'[' | b'%');
             self.field.value_brackets += text.iter().filter(may_open).count() as u64;
         }
-        for step in text.chunks(STEP_BYTES) {
-            if self.are_over() {
-                return;
-            }
-            let (before, after) = step.split_at(find(step, |byte| byte == b'"'));
+        let mut length = FIRST_PIECE_BYTES;
+        while !text.is_empty() && !self.is_idle() {
+            let piece;
+            (piece, text) = text.split_at(length.min(text.len()));
+            length *= 2;
+            let (before, after) = piece.split_at(find(piece, |byte| byte == b'"'));
             self.unescape(before);
             self.field.has_bare_quote |= !after.is_empty();
             self.unescape(after);
@@ -163,6 +168,10 @@ impl Form {
 
     fn are_over(&mut self) -> bool {
         self.all_texts().all(|texts| texts.are_over())
+    }
+
+    fn is_idle(&mut self) -> bool {
+        !self.steps.is_reading() && self.are_over()
     }
 
     fn unescape(&mut self, mut text: &[u8]) {
@@ -180,7 +189,7 @@ impl Form {
             let Some((escape, byte)) = escape else { return };
             if self.as_sent.is_none() {
                 self.flush();
-                if self.are_over() {
+                if self.is_idle() {
                     return;
                 }
                 self.as_sent = Some(Box::new(self.unescaped.clone()));
@@ -191,10 +200,7 @@ impl Form {
     }
 
     fn flush(&mut self) {
-        if !self.unescaped.has_value {
-            let brackets = self.buffer.iter().filter(|&&byte| byte == b'[');
-            self.field.name_brackets += brackets.count() as u64;
-        }
+        self.steps.read(&self.buffer);
         self.unescaped.feed(&self.buffer);
         self.buffer.clear();
         if let Some(as_sent) = &mut self.as_sent {
@@ -206,9 +212,10 @@ impl Form {
     fn begin_value(&mut self) {
         // The last byte of `]` or of `%5D`.
         if matches!(self.field.last, Some(b']' | b'D' | b'd')) {
-            self.field.name_brackets += mem::take(&mut self.field.value_brackets);
+            self.steps.count += mem::take(&mut self.field.value_brackets);
         }
         self.field.separators += u64::from(self.unescaped.has_value);
+        self.steps.end_name();
         self.read(b"=");
         self.field.escape = Escape::None;
         self.field.has_bare_quote &= !self.are_over();
@@ -226,6 +233,7 @@ impl Form {
         self.earlier_values = self.tally().values;
         self.number += 1;
         (self.field, self.as_sent) = Default::default();
+        self.steps = Steps::new(self.is_declared);
         self.unescaped.restart();
         Ok(())
     }
@@ -241,7 +249,7 @@ impl Form {
         verdicts.fold(Ok(()), Result::and)?;
         let max = self.limits.max_depth();
         // In any other body, the brackets of honest JSON would add up to levels.
-        if self.is_declared && self.field.name_brackets.min(NAME_LEVELS) > max {
+        if self.is_declared && self.steps.count.min(NAME_LEVELS) > max {
             return Err(Refusal::new(Limit::Depth, max, self.tally()));
         }
         Ok(())
@@ -250,21 +258,15 @@ impl Form {
     /// The values of all fields, and the hazard in the current one, as of the last verdict.
     pub(super) fn tally(&self) -> Tally {
         let Field {
-            last,
-            separators,
-            name_brackets,
-            ..
+            last, separators, ..
         } = self.field;
-        let name_brackets = match self.is_declared {
-            true => name_brackets,
-            false => name_brackets.min(RACK_NAME_VALUES),
-        };
-        let as_sent = self.as_sent.as_ref();
-        let as_sent = as_sent.map_or(0, |texts| texts.values(name_brackets));
-        let own = self.unescaped.values(name_brackets).max(as_sent) + separators;
-        // JSON with no `&` or `=` is not charged for the value that it lacks.
+        // JSON with no `&` or `=` is not charged for the value that it lacks. A nested name is.
         let is_one_name = self.number == 1 && !self.unescaped.has_value && last != Some(b'&');
-        let own = own - u64::from(is_one_name && !self.is_declared && own > 1);
+        let lacking = u64::from(is_one_name && !self.is_declared);
+        let steps = self.steps.count + lacking;
+        let as_sent = self.as_sent.as_ref();
+        let as_sent = as_sent.map_or(0, |texts| texts.values(steps));
+        let own = self.unescaped.values(steps).max(as_sent) + separators - lacking;
         let values = self.earlier_values + last.map_or(0, |_| own);
         let Texts { name, value, .. } = &self.unescaped;
         let hazard = value.tally().hazard.or(name.tally().hazard);
@@ -303,9 +305,9 @@ impl Texts {
     }
 
     /// A field is one value, or as many as its JSON has. A name of one token is only a name.
-    fn values(&self, name_brackets: u64) -> u64 {
+    fn values(&self, steps: u64) -> u64 {
         let in_name = Some(self.name.tally().values).filter(|&values| values > 1);
         let in_values = self.value.tally().values + self.later_values.values();
-        in_name.unwrap_or(0).max(name_brackets) + in_values.max(1)
+        in_name.unwrap_or(0).max(steps) + in_values.max(1)
     }
 }

@@ -260,7 +260,7 @@ fn is_ascii_safe(charset: &[u8]) -> bool {
 }
 
 /// What follows the first `word` in `text`, in any case.
-fn after<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
+pub(super) fn after<'a>(text: &'a [u8], word: &str) -> Option<&'a [u8]> {
     let start = text.windows(word.len()).position(|it| is(it, word))?;
     Some(&text[start + word.len()..])
 }

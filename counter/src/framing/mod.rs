@@ -16,6 +16,7 @@
 // One text:      `scan` counts it. `document` stops where `syntax` and `wide` say that decoders fail.
 // Many records:  `tallies` adds them up, `bulk` takes many at once, and `echoes` counts a second split.
 // Splitting:     `counter` and `events` by the rules, `wary` for any parser, `form`, `forms`, `multipart`.
+// Field names:   `steps` counts the containers that a parser builds from one.
 // A whole body:  `body` charges the higher of its `readings` and its `parts`.
 
 mod body;
@@ -40,6 +41,7 @@ mod parts;
 mod readings;
 mod record;
 mod scan;
+mod steps;
 mod syntax;
 mod tallies;
 mod wary;

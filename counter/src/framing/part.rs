@@ -2,9 +2,12 @@
 
 use std::mem;
 
+use memchr::memchr;
+
 use super::error::{Name, Uncountable};
 use super::header::{self, Quoting, is};
 use super::media::{self, Layout, Media};
+use super::steps;
 
 pub(super) const MALFORMED_HEADERS: Uncountable = Uncountable::Ambiguous(
     "the multipart body has a part without headers, or with one that is no `name: value` line of at most 16 KiB ending in CRLF",
@@ -15,13 +18,15 @@ const TWO_TYPES: Uncountable = Uncountable::Ambiguous("a part has two Content-Ty
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Head {
     pub(super) layout: Layout,
-    /// The levels of a name such as `a[b][c]`. Parsers disagree on where a name ends, so this is
-    /// every bracket of the header.
+    /// The levels of a name such as `a[b][c]`. Parsers disagree on where a name ends, and Rack falls
+    /// back on the `Content-ID`, the file's name and the type, so these are the steps of every header.
     pub(super) brackets: u64,
     /// Those besides the type and the name.
     pub(super) other_headers: u64,
     has_type: bool,
     has_name: bool,
+    /// Rack finds this header anywhere, and takes the next line if it is empty.
+    mentions_id: bool,
 }
 
 impl Head {
@@ -30,9 +35,10 @@ impl Head {
         let Some((name, [b':', value @ ..])) = header::token(line) else {
             return Err(MALFORMED_HEADERS);
         };
-        if is(name, "content-disposition") {
+        let is_disposition = is(name, "content-disposition");
+        self.count_brackets(line, is_disposition.then_some(value));
+        if is_disposition {
             check_disposition(header::trim(value))?;
-            self.brackets += value.iter().filter(|&&byte| byte == b'[').count() as u64;
             self.other_headers += u64::from(mem::replace(&mut self.has_name, true));
         } else if is(name, "content-type") {
             self.layout = Media::parse(value)?.layout_of_part()?;
@@ -50,6 +56,15 @@ impl Head {
             self.other_headers += 1;
         }
         Ok(())
+    }
+
+    fn count_brackets(&mut self, line: &[u8], disposition: Option<&[u8]>) {
+        let text = disposition.unwrap_or(line);
+        let has_colon = memchr(b':', text).is_some();
+        let mentions = |word| has_colon && media::after(text, word).is_some();
+        self.mentions_id |= mentions("content-id:");
+        let is_quoted = disposition.is_some() && !self.mentions_id && !mentions("content-type:");
+        self.brackets += steps::in_header(line, is_quoted);
     }
 }
 

@@ -201,6 +201,15 @@ fn json_in_a_field_counts_once_it_is_unescaped() {
 }
 
 #[test]
+fn an_escape_is_undone_after_a_plain_run_of_any_length() {
+    for length in 0..600 {
+        let run = "a".repeat(length);
+        let body = format!("a=[\"{run}%22,\"{run}\",+0%2C0]");
+        assert_eq!(count("", body), 5, "{length}");
+    }
+}
+
+#[test]
 fn a_field_that_parsers_read_in_different_ways_hides_nothing() {
     for template in ["a=x]=@", "a=x;b=@", "a=[\"%22%\",@]", "a=%5B\"%5C%\",@%5D"] {
         let body = template.replace('@', &zeros(200));
@@ -246,6 +255,65 @@ fn a_nested_name_counts_what_it_builds() {
     );
 }
 
+/// The values are those that Rack 2.2.22 builds, besides the hash of all fields.
+#[test]
+fn a_name_counts_what_rack_builds() {
+    for (name, values) in [
+        ("a]b]c]d", 4),
+        ("a]]]b", 2),
+        ("a[b]c", 3),
+        ("a[]b[]c", 5),
+        ("a[0].b", 3),
+        ("a]", 1),
+        ("a.b.c", 1),
+        ("a[]", 2),
+        ("a[][b]", 3),
+        ("items[0][qty]", 3),
+        (&format!("a{}", "]b".repeat(99)), 100),
+    ] {
+        let escaped = name.replace('[', "%5B").replace(']', "%5d");
+        for body in [format!("{name}=1"), format!("{escaped}=1"), name.into()] {
+            assert_eq!(count(FORM, &body), values, "{body}");
+            assert_eq!(count("", &body), values, "{body}");
+        }
+        let head = format!("Content-Disposition: a; name=\"{name}\"; filename=\"a:b\"\r\n\r\n");
+        assert_eq!(count(PARTS, part(&head, "1")), values, "{name}");
+    }
+    assert_eq!(count(FORM, "a]%3D]%26=1"), 3);
+    assert_eq!(count(FORM, "a=b]c]d"), 1);
+    let error = judge(FORM, "a]b]c]d=1", Limits::DEFAULT.with_max_depth(2)).unwrap_err();
+    assert_eq!(error.refusal().unwrap().limit(), Limit::Depth);
+}
+
+#[test]
+fn a_name_after_a_semicolon_nests_too() {
+    assert_eq!(count(FORM, "a=x;b]c%5Bd"), 4);
+    assert_eq!(count(FORM, "a=x;\"%20]c]d"), 4);
+    assert_eq!(count(FORM, "a=x;\u{e9}=y[[["), 3);
+    let name = format!(";b{}", "]c".repeat(99));
+    assert_eq!(count(FORM, format!("a=x{}", name.repeat(3))), 301);
+}
+
+#[test]
+fn a_part_counts_a_name_wherever_rack_finds_one() {
+    for (head, values) in [
+        (r#"Content-Disposition: a; name="a]\"]%22""#, 3),
+        (r#"Content-Disposition: a; filename="a%5Db%5bc""#, 3),
+        ("Content-Disposition: a; filename*=utf-8''a%5Db%5Dc", 3),
+        (r#"Content-Disposition: a; b="Content-ID:c]"; d="]""#, 3),
+        // Rack appends `[]` to a type that it takes for the name. That array is not counted.
+        (r#"Content-Disposition: a; b="Content-Type: ]"; d="]""#, 3),
+        (r#"Content-Type: a/b; c="]"; d="[e""#, 3),
+        // Each of these has a further header, which is a value too.
+        (r#"Content-ID: a]"[b"#, 4),
+        ("Content-ID:\r\nContent-Disposition: a; b=\"]\"; c=\"]\"", 4),
+        (r#"X: Content-Disposition:; name="a[b[c""#, 4),
+    ] {
+        let body = part(&format!("{head}\r\n\r\n"), "1");
+        assert_eq!(count(PARTS, body), values, "{head}");
+    }
+}
+
 #[test]
 fn honest_forms_pass() {
     let items: Vec<_> = (0..200).map(|it| format!("items[{it}][qty]=1")).collect();
@@ -256,6 +324,8 @@ fn honest_forms_pass() {
         "[0],".repeat(200)
     );
     assert_eq!(count(FORM, &json), jsontally::count(json.as_bytes()));
+    let empty_rows = format!("[{}0]", "[],".repeat(1_000));
+    assert_eq!(count(FORM, empty_rows), 1_102);
     assert!(count(FORM, format!("[\"a&{{{}\"]", "\\n".repeat(130))) < 10);
 }
 
