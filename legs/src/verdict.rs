@@ -169,10 +169,13 @@ fn tell(trial: &Trial, tally: &Tally, when: &str) -> String {
             Limit::Memory(_) => format!("{test} was stopped at {limit} {when}"),
         },
         Some(Outcome::Skipped) => format!("{test} was skipped {when}"),
-        _ if tally.is_green() => match &tally.remark {
-            Some(why) => return format!("{test} passed, but the run failed {when}: {why}"),
-            None => format!("{test} passed {when}"),
-        },
+        // A threshold on coverage, for one, fails every run of a single test.
+        _ if tally.is_green() => {
+            return match (&tally.remark, &trial.before.remark) {
+                (Some(why), None) => format!("{test} passed, but the run failed {when}: {why}"),
+                _ => format!("{test} passed {when}"),
+            };
+        }
         _ if tally.is_red() => format!("{test} failed {when}"),
         _ => format!("{test} did not run {when}"),
     };
