@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import io
+import json
 import os
 import sys
 import threading
 from collections.abc import Generator
-from json import dumps
-from os import O_APPEND, O_CREAT, O_WRONLY, close, write
-from os import open as open_descriptor
 from types import FrameType
 from typing import Any
 
@@ -37,6 +36,8 @@ class Reporter:
         self.config = config
         self.folder = str(config.invocation_params.dir)
         self.path = config.getoption("legs_report")
+        # Out of reach of a test that mocks them, or fakes the file system in every module.
+        self.open, self.encode = io.FileIO, json.JSONEncoder().encode
         self.skipped_a_module = False
         # Those of the test that is running.
         self.began = False
@@ -48,10 +49,9 @@ class Reporter:
         return os.path.relpath(self.config.rootpath / file, self.folder) + separator + rest
 
     def write(self, test: str, event: str, **more: object) -> None:
-        # A line at a time, so that a crash loses nothing, and by names that a test cannot mock.
-        report = open_descriptor(self.path, O_WRONLY | O_APPEND | O_CREAT, 0o644)
-        write(report, (dumps({"test": test, "event": event, **more}) + "\n").encode())
-        close(report)
+        # A line at a time, so that a crash loses nothing.
+        with self.open(self.path, "a") as report:
+            report.write((self.encode({"test": test, "event": event, **more}) + "\n").encode())
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
