@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::project::{Project, edit};
+use crate::project::{Project, Run, edit};
+use crate::tools;
 
 const TOSSES: &str = r#"
 fn toss() -> bool {
@@ -18,8 +19,7 @@ fn coin() { assert!(toss()) } // a note
 /// Only one sequence of tosses can pass for a catch, and a change to any toss of it shows.
 #[test]
 fn every_toss_of_a_coin_has_to_fall_right() {
-    let manifest = "package = { name = 'coin', edition = '2024' }\n[workspace]";
-    let project = Project::of(&[("Cargo.toml", manifest), ("src/lib.rs", TOSSES)]);
+    let project = tools::cargo(&[("src/lib.rs", TOSSES)]);
     let leg = edit("a", "src/lib.rs", ["a note", "another note"], "coin");
     let tosses = project.home.path().join("tosses");
     let play = |sequence: &str, verdict| {
@@ -46,6 +46,41 @@ fn every_toss_of_a_coin_has_to_fall_right() {
 }
 
 #[test]
+fn a_test_that_any_leg_saw_flaky_catches_nothing() {
+    let project = tools::cargo(&[("src/lib.rs", TOSSES)]);
+    // It tosses only under the defect of `shaky`, so the other legs see nothing amiss.
+    let tests = "assert!(works()) }
+        fn works() -> bool { 1 < 2 }
+        #[test] fn steady() { assert!(works())";
+    project.edit("src/lib.rs", "assert!(toss())", tests);
+    let leg = |id, replace, test| edit(id, "src/lib.rs", ["1 < 2", replace], test);
+    let mut cases = [
+        ("baseline-failed", leg("sure", "false", "coin")),
+        ("survived", leg("shaky", "toss()", "coin")),
+        ("caught", leg("other", "false", "steady")),
+    ];
+    let tosses = project.home.path().join("tosses");
+    let refill = || std::fs::write(&tosses, "-+".repeat(30)).unwrap();
+    for _ in 0..2 {
+        cases.reverse();
+        refill();
+        let run = project.check("", &cases, |it| it.env("TOSSES", &tosses));
+        run.explains("sure", "is flaky");
+    }
+
+    refill();
+    for (shard, out, code) in [("1/2", "one", 0), ("2/2", "two", 1)] {
+        let mut legs = project.command(&["--shard", shard, "--out", out]);
+        Run::of(legs.env("TOSSES", &tosses)).exits(code);
+    }
+    let merged = Run::of(project.legs().args(["--json", "--merge", "one", "two"]));
+    assert_eq!(
+        merged.exits(1).explains("sure", "is flaky").verdicts(),
+        ["sure baseline-failed", "shaky survived", "other caught"]
+    );
+}
+
+#[test]
 fn the_result_says_how_often_a_test_ran() {
     let project = Project::of(&[
         ("bound.txt", "10"),
@@ -53,7 +88,7 @@ fn the_result_says_how_often_a_test_ran() {
     ]);
     let leg = edit("a", "bound.txt", ["10", "9"], "any");
     let runs = project.home.path().join("runs");
-    let head = "runner = 'command'\ncommand = 'sh test.sh'";
+    let head = "runner = 'command'\ncommand = 'sh test.sh'\nbuild = 'true'";
     let run = project.check(head, &[("caught", leg)], |it| it.env("RUNS", &runs));
     let test = &run.leg("a")["tests"][0];
     assert_eq!(test["runs"], project.read("runs").lines().count());

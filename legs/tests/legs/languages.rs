@@ -1,12 +1,9 @@
 //! The runners other than cargo. Each defect keeps the size of its file.
 
-use std::os::unix::fs::symlink;
-use std::path::PathBuf;
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::project::{Project, Run, edit, has};
+use crate::project::{Project, edit};
+use crate::tools::{self, PYTEST};
 
 /// Expects `--since` to select no leg, and after a change to `file` the leg `id`.
 fn check_since(project: &Project, file: &str, id: &str) {
@@ -23,9 +20,6 @@ fn check_since(project: &Project, file: &str, id: &str) {
 
 #[test]
 fn go() {
-    if !has(Command::new("go").arg("version")) {
-        return;
-    }
     let tests = r#"package sum
 import ("os"; "testing")
 func TestAdd(t *testing.T) {
@@ -36,11 +30,9 @@ func TestExits(t *testing.T) { if Add(1, 2) != 3 { os.Exit(1) } }
 func TestSkipped(t *testing.T) { t.Skip() }
 "#;
     let code = "package sum\nfunc Add(a, b int) int { return a + b }\nfunc init() {}\n";
-    let project = Project::of(&[
-        ("go.mod", "module demo\ngo 1.19"),
-        ("sum/sum.go", code),
-        ("sum/sum_test.go", tests),
-    ]);
+    let Some(project) = tools::go(&[("sum/sum.go", code), ("sum/sum_test.go", tests)]) else {
+        return;
+    };
     let leg = |id, replace, test| edit(id, "sum/sum.go", ["a + b }\nfunc init() {", replace], test);
     let minus = "a - b }\nfunc init() {";
     let cases = [
@@ -71,13 +63,8 @@ func TestSkipped(t *testing.T) { t.Skip() }
     check_since(&project, "sum/sum_test.go", "sub");
 }
 
-const PYTHON: &str = "def add(a, b):\n    return a + b\n";
-
 #[test]
 fn pytest() {
-    if !has(Command::new("pytest").arg("--version")) {
-        return;
-    }
     let tests = r#"import pytest
 @pytest.mark.parametrize("b", [0, 2], ids=["zero", "a::b [2]"])
 def test_add(b):
@@ -86,11 +73,13 @@ def test_add(b):
 @pytest.mark.skip
 def test_skipped(): pass
 "#;
-    let project = Project::of(&[
-        ("calc.py", PYTHON),
+    let Some(project) = tools::pytest(&[
+        ("calc.py", "def add(a, b):\n    return a + b\n"),
         ("test_calc.py", tests),
         ("test_top.py", "import calc\ndef test_it(): pass"),
-    ]);
+    ]) else {
+        return;
+    };
     let leg = |id, replace, test| edit(id, "calc.py", ["a + b", replace], test);
     let two = "test_calc.py::test_add[a::b [2]]";
     let cases = [
@@ -114,10 +103,7 @@ def test_skipped(): pass
             leg("collect", "a + b\nimport absent", "test_top.py::test_it"),
         ),
     ];
-    let run = project.check("runner = 'pytest'", &cases, |it| {
-        it.arg("--matrix")
-            .env("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    });
+    let run = project.check(PYTEST, &cases, |it| it.arg("--matrix"));
     assert_eq!(run.leg("zero")["red"], json!([two]));
     run.explains("prefix", "nearest: test_calc.py::test_add[zero]")
         .explains("collect", "absent");
@@ -125,59 +111,7 @@ def test_skipped(): pass
 }
 
 #[test]
-fn an_editable_install_imports_the_copy() {
-    if !has(Command::new("python3").args(["-c", "import venv"])) {
-        return;
-    }
-    let project = Project::of(&[
-        ("src/by_path.py", PYTHON),
-        ("lib/by_finder/__init__.py", PYTHON),
-    ]);
-    let mut python = Command::new("python3");
-    Run::of(
-        python
-            .args(["-m", "venv", "--without-pip", ".venv"])
-            .current_dir(&project.root),
-    )
-    .exits(0);
-    let mut python = Command::new(project.root.join(".venv/bin/python"));
-    let site =
-        Run::of(python.args(["-Bc", "import site; print(site.getsitepackages()[0])"])).stdout;
-    let (site, root) = (PathBuf::from(site.trim()), project.root.display());
-    // The two ways in which installers point at a project.
-    project.write(
-        site.join("demo.pth"),
-        format!("{root}/src\nimport finder\n"),
-    );
-    let finder = format!(
-        r#"import importlib.util, sys
-class Finder:
-    def find_spec(name, path=None, target=None):
-        if name == "by_finder":
-            return importlib.util.spec_from_file_location(name, "{root}/lib/by_finder/__init__.py")
-sys.meta_path.append(Finder)
-"#
-    );
-    project.write(site.join("finder.py"), finder);
-    let leg = |module, file| edit(module, file, ["a + b", "a - b"], module);
-    let cases = [
-        ("caught", leg("by_path", "src/by_path.py")),
-        ("caught", leg("by_finder", "lib/by_finder/__init__.py")),
-    ];
-    let head = "runner = 'command'\nbatch = true\ncommand = ['.venv/bin/python', '-c', \
-        'import sys; assert __import__(sys.argv[1]).add(1, 2) == 3']";
-    project.check(head, &cases, |it| it);
-}
-
-/// JSONTALLY_NODE_MODULES names a folder `node_modules` that holds vitest.
-#[test]
 fn vitest() {
-    let packages =
-        std::env::var_os("JSONTALLY_NODE_MODULES").unwrap_or("$JSONTALLY_NODE_MODULES".into());
-    let packages = PathBuf::from(packages);
-    if !has(Command::new(packages.join(".bin/vitest")).arg("--version")) {
-        return;
-    }
     let tests = r#"import { describe, expect, test } from "vitest";
 import { add } from "./add";
 describe("add", () => {
@@ -188,13 +122,13 @@ describe("add", () => {
 "#;
     let late = "import { test } from 'vitest';\ntest('imports', () => import('./add'));";
     let code = "export const add = (a: number, b: number) => a + b;\n";
-    let project = Project::of(&[
+    let Some(project) = tools::vitest(&[
         ("add.ts", code),
         ("add.test.ts", tests),
         ("late.test.ts", late),
-        ("vitest.config.mjs", "export default {};"),
-    ]);
-    symlink(packages, project.root.join("node_modules")).unwrap();
+    ]) else {
+        return;
+    };
     let leg = |id, replace, test| edit(id, "add.ts", ["a + b", replace], test);
     let two = "add.test.ts > add > 1 + 2 (is > 0)";
     let cases = [

@@ -1,12 +1,19 @@
 //! Runs the `legs` binary as a user would, on throwaway projects.
 
+mod body;
 mod cargo;
 mod chance;
+mod copy;
+mod identity;
+mod junit;
 mod languages;
+mod limits;
+mod loading;
 mod plain;
 mod project;
 mod released;
 mod selection;
 mod signals;
+mod tools;
 mod verdicts;
 mod walkthrough;

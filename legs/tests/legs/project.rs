@@ -164,7 +164,7 @@ impl Project {
 
 /// A leg that breaks the boundary of `fits`, with `changes` laid over it.
 pub fn leg(id: &str, test: &str, changes: Value) -> Value {
-    let mut leg = json!({
+    let leg = json!({
         "id": id,
         "defect": "the bound itself is refused",
         "file": "src/lib.rs",
@@ -173,6 +173,11 @@ pub fn leg(id: &str, test: &str, changes: Value) -> Value {
         "package": "fixture",
         "caught_by": [format!("tests::{test}")],
     });
+    with(leg, changes)
+}
+
+/// `leg`, with `changes` laid over it.
+pub fn with(mut leg: Value, changes: Value) -> Value {
     let changes = changes.as_object().cloned().unwrap_or_default();
     leg.as_object_mut().unwrap().extend(changes);
     leg

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::project::{Project, Run, files, leg, quick_leg};
+use crate::project::{Project, Run, edit, files, leg, quick_leg, with};
+use crate::tools;
 
 #[test]
 fn check_finds_bad_anchors_and_builds_nothing() {
@@ -35,6 +36,36 @@ fn check_finds_bad_anchors_and_builds_nothing() {
     project.run(&["--check", "good"]).exits(0);
     project.run(&["--check", "untested"]).exits(1);
     assert!(!project.home.path().join("scratch").exists());
+}
+
+#[test]
+fn an_anchor_that_occurs_twice_is_told_with_its_lines() {
+    let project = tools::cargo(&[("src/lib.rs", "\n\ntwice\n\n\n\n\n\n  twice\n")]);
+    let leg = edit("a", "src/lib.rs", ["twice", "once"], "any");
+    project
+        .check("", &[("bad-anchor", leg)], |it| it)
+        .explains("a", "lines 3, 9");
+}
+
+#[test]
+fn the_runner_is_taken_from_the_files_of_the_project() {
+    let plant = |file| {
+        let project = Project::of(&[("n.json", "42"), file]);
+        project.write_plan(&[edit("a", "n.json", ["42", "43"], "any")]);
+        project.run(&["--plant", "a"])
+    };
+    let with_vitest = r#"{"devDependencies": {"vitest": "3"}}"#;
+    for (file, command) in [
+        (("go.mod", "module demo"), " go test"),
+        (("package.json", with_vitest), "vitest run"),
+        (("vitest.config.ts", ""), "vitest run"),
+        (("pytest.ini", ""), "pytest any"),
+        (("conftest.py", ""), "pytest any"),
+        (("tests/test_it.py", ""), "pytest any"),
+    ] {
+        plant(file).exits(0).says(command);
+    }
+    plant(("package.json", "{}")).exits(2).says("`runner`");
 }
 
 #[test]
@@ -219,18 +250,15 @@ fn the_default_is_legs_toml_on_the_current_folder() {
 
 #[test]
 fn a_plan_sets_defaults_once_and_a_leg_can_differ() {
-    let leg = |id, mut changes: serde_json::Value| {
-        let mut leg = crate::project::edit(
+    let leg = |id, changes| {
+        let mut leg = edit(
             id,
             "",
             ["count <= bound", "count < bound"],
             "tests::boundary",
         );
         leg.as_object_mut().unwrap().remove("file");
-        leg.as_object_mut()
-            .unwrap()
-            .append(changes.as_object_mut().unwrap());
-        leg
+        with(leg, changes)
     };
     let head = "file = 'src/lib.rs'\npackage = 'fixture'\ntarget = 'lib'\nneeds = ['sparc']";
     let cases = [

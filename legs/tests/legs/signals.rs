@@ -4,7 +4,8 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::project::{Project, Run, files, quick_leg, verdicts};
+use crate::project::{Project, Run, edit, files, quick_leg, verdicts};
+use crate::tools;
 
 fn project() -> Project {
     Project::new(&[quick_leg("first", "boundary"), quick_leg("stuck", "hangs")])
@@ -33,21 +34,29 @@ fn start_stuck(project: &Project, options: &[&str]) -> (Child, String) {
         .env("FIXTURE_PIDS", &pids)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let run = command.spawn().unwrap();
-    (
-        run,
-        wait_for("the hang", || {
-            fs::read_to_string(&pids)
-                .ok()
-                .filter(|it| it.ends_with('\n'))
-        }),
-    )
+    let mut run = command.spawn().unwrap();
+    let pids = wait_for("the hang", || {
+        let has_ended = run.try_wait().unwrap().is_some();
+        let pids = fs::read_to_string(&pids)
+            .ok()
+            .filter(|it| it.ends_with('\n'));
+        assert!(
+            pids.is_some() || !has_ended,
+            "the run ended before the hang"
+        );
+        pids
+    });
+    (run, pids)
 }
 
 /// Signals the run, and waits until all that it started has ended too.
 fn stop((run, pids): (Child, String), signal: &str) -> Run {
     let kill = format!("kill -s {signal} {}", run.id());
     Run::of(Command::new("sh").args(["-c", &kill])).exits(0);
+    finish((run, pids))
+}
+
+fn finish((run, pids): (Child, String)) -> Run {
     let run = run.wait_with_output().unwrap().into();
     for pid in pids.split_whitespace() {
         wait_for("the children to end", || {
@@ -111,4 +120,21 @@ fn a_hung_worker_holds_up_no_other_and_a_signal_ends_both() {
             .then_some(())
     });
     assert_eq!(stop(stuck, "TERM").exits(2).verdicts(), ["last caught"]);
+}
+
+/// nextest gives each test a process group of its own.
+#[test]
+fn no_test_of_nextest_outlives_a_time_out_or_a_signal() {
+    let project = project();
+    let Some(head) = tools::nextest(&project) else {
+        return;
+    };
+    let change = ["count <= bound", "count < bound"];
+    project.write_plan_under(head, &[edit("stuck", "src/lib.rs", change, "tests::hangs")]);
+    let run = finish(start_stuck(&project, &["--timeout", "8"]));
+    assert_eq!(run.verdicts(), ["stuck timeout"]);
+    for signal in ["TERM", "KILL"] {
+        fs::remove_file(project.home.path().join("pids")).unwrap();
+        stop(start_stuck(&project, &[]), signal);
+    }
 }

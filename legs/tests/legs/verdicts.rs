@@ -103,11 +103,11 @@ fn each_verdict_is_given_and_no_bad_leg_stops_the_others() {
 }
 
 #[test]
-fn a_hung_test_is_never_a_catch() {
-    check(
-        &[("timeout", quick_leg("hangs", "hangs"))],
-        &["--timeout", "3"],
-    );
+fn a_hung_test_is_no_catch() {
+    let cases = [("timeout", quick_leg("hangs", "hangs"))];
+    Project::new(&[])
+        .check("", &cases, |it| it.args(["--timeout", "3"]))
+        .explains("hangs", "time limit");
 }
 
 #[test]
