@@ -121,7 +121,9 @@ describe("add", () => {
 });
 "#;
     let late = "import { test } from 'vitest';\ntest('imports', () => import('./add'));";
-    let code = "export const add = (a: number, b: number) => a + b;\n";
+    // An error that sounds like one of loading is as red as any other.
+    let code = "export const add = (a: number, b: number) => a + b;
+        const bad = () => { throw Error('Cannot find module') };\n";
     let Some(project) = tools::vitest(&[
         ("add.ts", code),
         ("add.test.ts", tests),
@@ -132,7 +134,7 @@ describe("add", () => {
     let leg = |id, replace, test| edit(id, "add.ts", ["a + b", replace], test);
     let two = "add.test.ts > add > 1 + 2 (is > 0)";
     let cases = [
-        ("caught", leg("two", "a - b", two)),
+        ("caught", leg("two", "bad()", two)),
         ("survived", leg("zero", "a - b", "add.test.ts > add > zero")),
         (
             "no-such-test",

@@ -78,13 +78,34 @@ fn a_hang_is_no_catch_in_an_import_or_a_fixture() {
     };
     let leg = |id, find| hanging(edit(id, "m.py", [find, "60"], "test_m.py::test"));
     let cases = [
-        ("timeout", leg("import", "0.000")),
+        ("build-error", leg("import", "0.000")),
         ("timeout", leg("fixture", "0.001")),
         ("caught", leg("body", "0.002")),
     ];
     project.check(PYTEST, &cases, |it| {
         it.args(["--timeout", "8", "--jobs", "3"])
     });
+}
+
+#[test]
+fn a_hang_is_no_catch_in_an_import_or_a_hook_under_junit() {
+    let code = "const { execSync } = require('node:child_process');
+        exports.load = () => execSync('true');
+        exports.start = () => new Promise((done) => setTimeout(done, 1));";
+    let test = "const { beforeEach, test } = require('node:test'), m = require('./m');
+        m.load();
+        beforeEach(m.start);
+        test('empty', () => {});";
+    let Some(project) = tools::node(&[("m.js", code), ("it.test.js", test)]) else {
+        return;
+    };
+    let leg = |id, change| ("timeout", hanging(edit(id, "m.js", change, "empty")));
+    let cases = [
+        leg("import", ["true", "sleep 60"]),
+        leg("hook", ["1", "60000"]),
+    ];
+    let head = tools::node_test("--test-name-pattern={pattern}");
+    project.check(&head, &cases, |it| it.args(["--timeout", "4"]));
 }
 
 #[test]

@@ -49,9 +49,9 @@ fn an_anchor_that_occurs_twice_is_told_with_its_lines() {
 
 #[test]
 fn the_runner_is_taken_from_the_files_of_the_project() {
-    let plant = |file| {
+    let plant = |file, test| {
         let project = Project::of(&[("n.json", "42"), file]);
-        project.write_plan(&[edit("a", "n.json", ["42", "43"], "any")]);
+        project.write_plan(&[edit("a", "n.json", ["42", "43"], test)]);
         project.run(&["--plant", "a"])
     };
     let with_vitest = r#"{"devDependencies": {"vitest": "3"}}"#;
@@ -61,11 +61,15 @@ fn the_runner_is_taken_from_the_files_of_the_project() {
         (("vitest.config.ts", ""), "vitest run"),
         (("pytest.ini", ""), "pytest any"),
         (("conftest.py", ""), "pytest any"),
-        (("tests/test_it.py", ""), "pytest any"),
     ] {
-        plant(file).exits(0).says(command);
+        plant(file, "any").exits(0).says(command);
     }
-    plant(("package.json", "{}")).exits(2).says("`runner`");
+    plant(("test_it.py", ""), "test_it.py::test")
+        .exits(0)
+        .says("pytest test_it.py::test");
+    plant(("package.json", "{}"), "any")
+        .exits(2)
+        .says("`runner`");
 }
 
 #[test]
