@@ -126,6 +126,7 @@ pub fn by_script(bench: &mut Bench, command: &mut Command, report: &Path) -> Res
     let finished = bench.run(command, bench.timeout.clamp(LIMITS[0], LIMITS[1]))?;
     Ok(match fs::read_to_string(report) {
         _ if finished.succeeded() => Ok(()),
+        _ if finished.limit.is_some() => Err(Failure::of(finished.ending())),
         Ok(why) if !why.is_empty() => Err(Failure::of_kind(&why, gist(&why))),
         _ => {
             let (ending, said) = (finished.ending(), bench::complaint(&finished));

@@ -72,10 +72,6 @@ impl Runner for OwnCommand {
         CLOCK_STEP
     }
 
-    fn sees_bodies_begin(&self) -> bool {
-        false
-    }
-
     fn list(&self, _: &mut Bench) -> Result<Vec<Test>> {
         Ok(self.names.iter().map(Test::named).collect())
     }

@@ -98,8 +98,7 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
 
     /// Runs a test that should fail. If the defect `hangs`, to be killed in its body is to fail.
     pub fn run_red(&mut self, test: &Test, habit: &Habit, hangs: bool) -> Result<Tally> {
-        // If the tool cannot tell, what hangs in a run of one test is taken to be that test.
-        let must_be_it = !self.runner.sees_bodies_begin() && habit.is_alone;
+        let must_be_it = hangs && habit.is_alone && self.hangs_only_if_selected(test)?;
         self.tally(test, habit.pace.red(), |run, _| {
             let (Outcome::Stopped { limit, in_body }, true) = (&run.outcome, hangs) else {
                 return None;
@@ -116,6 +115,16 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
             }
             Some(repeats::TO_HANG)
         })
+    }
+
+    /// For a tool that does not show where it hangs: whether the same run ends if it leaves `test` out.
+    fn hangs_only_if_selected(&mut self, test: &Test) -> Result<bool> {
+        if self.runner.sees_bodies_begin() || self.failure().is_some() {
+            return Ok(false);
+        }
+        let none = Test::named(format!("{} has no namesake like this", test.name));
+        let outcome = self.report(&none, 0, 1)?.of(&none).outcome;
+        Ok(!matches!(outcome, Outcome::Stopped { .. }))
     }
 
     /// Runs `test` `times` times, or until its runs disagree.

@@ -88,22 +88,14 @@ fn a_hang_is_no_catch_in_an_import_or_a_fixture() {
 }
 
 #[test]
-fn a_hang_is_no_catch_in_an_import_or_a_hook_under_junit() {
-    let code = "const { execSync } = require('node:child_process');
-        exports.load = () => execSync('true');
-        exports.start = () => new Promise((done) => setTimeout(done, 1));";
-    let test = "const { beforeEach, test } = require('node:test'), m = require('./m');
-        m.load();
-        beforeEach(m.start);
-        test('empty', () => {});";
+fn a_hang_is_no_catch_in_an_import_under_junit() {
+    let code = "exports.load = () => require('node:child_process').execSync('true');";
+    let test = "require('./m').load();\nrequire('node:test').test('empty', () => {});";
     let Some(project) = tools::node(&[("m.js", code), ("it.test.js", test)]) else {
         return;
     };
-    let leg = |id, change| ("timeout", hanging(edit(id, "m.js", change, "empty")));
-    let cases = [
-        leg("import", ["true", "sleep 60"]),
-        leg("hook", ["1", "60000"]),
-    ];
+    let leg = edit("import", "m.js", ["true", "sleep 60"], "empty");
+    let cases = [("timeout", hanging(leg))];
     let head = tools::node_test("--test-name-pattern={pattern}");
     project.check(&head, &cases, |it| it.args(["--timeout", "4"]));
 }

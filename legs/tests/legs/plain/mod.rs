@@ -126,7 +126,8 @@ impl Person<'_> {
     /// The tests that the leg's name stands for.
     fn matches(&self, leg: &Leg, began: &BTreeSet<usize>) -> BTreeSet<usize> {
         let ran = || leg.twins.iter().filter(|(id, _)| began.contains(id));
-        let root = ran().map(|it| it.1).find(|it| *it == self.runner.root);
+        // The root's test is the one that is meant even if it is skipped.
+        let root = (leg.twins.iter().map(|it| it.1)).find(|it| *it == self.runner.root);
         let package = leg.package.or(root);
         let matches = ran().filter(|it| package.is_none_or(|package| package == it.1));
         matches.map(|it| it.0).collect()
