@@ -32,7 +32,7 @@ const PROGRAM: Source = Source {
 fn go() {
     super::compare(&Runner {
         tools: "go version",
-        seeds: &[11],
+        seeds: &[4],
         ways: &[
             [
                 "command = 'go test ./...'",
