@@ -179,7 +179,7 @@ fn load(args: &Args) -> Result<(Source, Vec<Leg>)> {
     // First, so that a mistyped root is not read into memory.
     let legs = select::load(args, &root)?;
     let mut source = Source::read(&root)?;
-    plan::check_builds(&legs, &source)?;
+    plan::check::builds(&legs, &source)?;
     let left_out = legs.iter().flat_map(|leg| &leg.setup.leave_out);
     for path in BTreeSet::from_iter(left_out) {
         source.leave_out(path);

@@ -29,9 +29,9 @@
 //! - No child process outlives its job, even after SIGKILL.
 
 mod args;
-mod detect;
 pub mod edit;
 mod environment;
+mod flaky;
 mod job;
 mod link;
 mod load;

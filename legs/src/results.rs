@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::edit::Edit;
+use crate::flaky;
 use crate::plan::Leg;
 use crate::support::machine::Provenance;
 use crate::support::shard::Shard;
@@ -49,36 +50,7 @@ impl Results {
         self.legs.extend(legs);
         let place = |leg: &LegResult| self.selected.iter().position(|id| *id == leg.id);
         self.legs.sort_by_cached_key(place);
-        self.distrust_flaky_tests()
-    }
-
-    /// Chance can give a flaky test a perfect record in one leg, before or after another shows it up.
-    fn distrust_flaky_tests(&mut self) -> Vec<String> {
-        let mut flaky = BTreeMap::new();
-        for leg in &self.legs {
-            for test in leg.tests.iter().filter(|it| it.flaky) {
-                let seen = flaky.entry(test.key().to_owned());
-                seen.or_insert_with(|| (test.name.clone(), leg.id.clone()));
-            }
-        }
-        let mut revoked = Vec::new();
-        for leg in &mut self.legs {
-            if let Some(red) = &mut leg.red {
-                red.retain(|it| flaky.values().all(|(name, _)| name != it));
-            }
-            // A shard of an earlier version knows a test only by its name.
-            let seen = |test: &TestResult| flaky.get(test.key()).or(flaky.get(&test.name));
-            if let (Verdict::Caught, Some((name, witness))) =
-                (leg.verdict, leg.tests.iter().find_map(seen))
-            {
-                leg.verdict = Verdict::BaselineFailed;
-                leg.detail = format!(
-                    "{name} is flaky: it both passed and failed on the same source in the leg {witness}"
-                );
-                revoked.push(leg.id.clone());
-            }
-        }
-        revoked
+        flaky::distrust(&mut self.legs)
     }
 
     /// Whether the run passes. With no leg to run, nothing can fail.
@@ -182,12 +154,6 @@ pub struct Runs {
     pub passed: usize,
     /// Red runs.
     pub failed: usize,
-}
-
-impl TestResult {
-    fn key(&self) -> &str {
-        self.id.as_deref().unwrap_or(&self.name)
-    }
 }
 
 impl From<&Trial> for TestResult {

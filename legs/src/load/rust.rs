@@ -7,16 +7,11 @@ use anyhow::Result;
 use ignore::WalkBuilder;
 
 use super::{Answers, Question, by_compiler};
-use crate::plan::RunnerKind;
 use crate::runner::Bench;
 use crate::scratch::Scratch;
 
 pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Result<()> {
     let (file, source) = (question.file, bench.scratch.source);
-    if question.setup.runner == RunnerKind::Cargo && is_compiled(bench.scratch, file) {
-        answers.add("with the tests", Ok(()));
-        return Ok(());
-    }
     let manifests = file.ancestors().map(|it| it.join("Cargo.toml"));
     let mut manifests = manifests.filter_map(|it| Some((source.text(&it)?, it)));
     if let Some((text, manifest)) = manifests.next() {

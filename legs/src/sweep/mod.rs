@@ -3,6 +3,7 @@
 mod baseline;
 mod group;
 mod phase;
+mod planter;
 mod queue;
 mod recorder;
 mod repeats;
@@ -12,7 +13,6 @@ mod scripted;
 mod tests;
 mod worker;
 
-use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
@@ -20,6 +20,7 @@ use anyhow::Result;
 use bytesize::ByteSize;
 
 use self::group::{Group, Job};
+use self::planter::Planter;
 use self::queue::Queue;
 use self::recorder::Recorder;
 use self::worker::Worker;
@@ -65,7 +66,7 @@ impl<'a> Sweep<'a> {
                 queue: &queue,
                 recorder: &recorder,
                 matrix: self.matrix,
-                clean_loads: BTreeMap::new(),
+                planter: Planter::default(),
             };
             worker.run().inspect_err(|_| queue.abandon())
         });

@@ -13,21 +13,22 @@ use serde_json::json;
 use super::{Group, Job, Queue, Recorder, Worker};
 use crate::edit::Edit;
 use crate::output::Output;
-use crate::plan;
+use crate::plan::{self, RunnerKind};
 use crate::progress::Progress;
 use crate::results::{LegResult, Results};
 use crate::runner::{Bench, Build, Event, Report, Runner};
 use crate::scratch::Scratch;
 use crate::source::Source;
-use crate::support::process::Finished;
+use crate::support::process::{Finished, Limit};
 use crate::test::{Outcome, Target, Test};
 
-/// Each holds the word `right`. The tests `a`, `b` and `c` fail if theirs says `wrong`.
-const FILES: [&str; 3] = ["a.c", "b.c", "c.txt"];
+/// Each holds the word `right`. The tests `a` to `d` fail if theirs says `wrong`.
+const FILES: [&str; 4] = ["a.c", "b.c", "c.txt", "d.json"];
+const TIME_LIMIT: Limit = Limit::Time(Duration::from_secs(8));
 const RUNS_PER_START: usize = 3;
 
 /// Keeps a journal of its builds and runs.
-struct Tool(Arc<Mutex<Vec<String>>>);
+struct Tool(Arc<Mutex<Vec<String>>>, RunnerKind);
 
 /// The files that differ from the source: `~` marks a harmless edit, `!` a defect and `?` a typo.
 fn edits(bench: &Bench) -> String {
@@ -49,9 +50,16 @@ impl Tool {
         let journal = self.0.lock().unwrap();
         let is_in_library = test.target.as_ref().is_none_or(Target::is_library);
         let fails = match &*test.name {
-            "a" | "b" | "c" => edits.contains(&format!("{}!", test.name)),
+            "a" | "b" | "c" | "d" => edits.contains(&format!("{}!", test.name)),
             "twin" => is_in_library && edits.contains("a!"),
             "reads_a" => edits.contains('a'),
+            "pair" => test.package == "home" && edits.contains('!'),
+            "abroad" | "slow" => edits.contains('!'),
+            "shaky" => edits.contains("a!") || (edits == "b!" && journal.len().is_multiple_of(2)),
+            "stays_red" => journal.iter().any(|it| it.contains('!')),
+            "fumbles" => edits == "a~b~" && journal.last().is_some_and(|it| it != "fumbles"),
+            "filtered" | "broken" => return Outcome::Unstarted(String::new()),
+            name if name.starts_with("hangs") => false,
             "red" | "slow_red" => true,
             "coin" => journal.iter().filter(|it| *it == "coin").count() < 5,
             "unstartable" if edits.contains('!') => return Outcome::Unstarted(String::new()),
@@ -89,11 +97,29 @@ impl Runner for Tool {
             }),
             ..Test::named(name)
         };
+        let of = |package: &str| Test {
+            package: package.into(),
+            ..Test::named(name)
+        };
         Ok(match name {
+            "pair" => vec![of("home"), of("away")],
+            "abroad" => vec![of("away")],
             "panics" => panic::resume_unwind(Box::new(())),
             "twin" => vec![within("lib"), within("test")],
             _ => vec![Test::named(name)],
         })
+    }
+
+    fn is_at_home(&self, test: &Test) -> bool {
+        test.package == "home"
+    }
+
+    fn is_absent(&self, _: &mut Bench, name: &str) -> Result<bool> {
+        Ok(name == "filtered")
+    }
+
+    fn sees_bodies_begin(&self) -> bool {
+        self.1 != RunnerKind::Vitest
     }
 
     fn selection(&self, test: &Test) -> Test {
@@ -109,14 +135,31 @@ impl Runner for Tool {
             let outcome = self.outcome(bench, test);
             self.0.lock().unwrap().push(test.name.clone());
             bench.log += &format!("<{outcome:?}>");
+            // A name such as `hangs_begun_crowded` lists how its test hangs with a defect.
+            let is = |how| test.name.split('_').any(|it| it == how);
+            let is_selected = !test.name.contains(' ') || test.name.contains("early");
+            let hangs = test.name.starts_with("hangs") && is_selected && edits(bench).contains('!');
+            let seconds = [("slow", 60), ("near", 3), ("roomy", 2)]
+                .into_iter()
+                .find(|it| is(it.0));
             let finished = Finished {
-                status: Some(Default::default()),
-                limit: None,
+                status: (!hangs).then(Default::default),
+                limit: hangs.then_some(TIME_LIMIT),
                 stdout: String::new(),
                 stderr: String::new(),
-                elapsed: Duration::from_secs(if test.name == "slow_red" { 60 } else { 0 }),
+                elapsed: Duration::from_secs(seconds.map_or(0, |it| it.1)),
             };
-            Report::new(&finished, [(test.clone(), Event::from(outcome))], None)
+            let own = if hangs {
+                is("begun").then_some(Event::Began)
+            } else {
+                Some(outcome.into())
+            };
+            let other = is("crowded").then(|| (Test::named("other"), Outcome::Passed.into()));
+            Report::new(
+                &finished,
+                own.map(|it| (test.clone(), it)).into_iter().chain(other),
+                None,
+            )
         };
         let times = if test.name == "coin" { 1 } else { times };
         Ok((0..times.clamp(1, RUNS_PER_START)).map(run).collect())
@@ -149,14 +192,18 @@ pub struct Swept {
 
 /// Sweeps a plan of `head` and `legs`, each of which is a file, its new text, and the tests.
 pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
-    let mut plan = format!("runner = 'cargo'\n{head}\n");
+    let mut plan = format!("{head}\n");
     for (id, leg) in legs.iter().enumerate() {
         let words = Vec::from_iter(leg.split(' '));
         let (file, replace, tests) = (words[0], words[1], json!(words[2..]));
         plan += &format!("[[leg]]\nid = '{id}'\ndefect = '{leg}'\nfile = '{file}'\n");
         plan += &format!("find = 'right'\nreplace = '{replace}'\ncaught_by = {tests}\n");
+        plan += &format!(
+            "hangs = {}\n",
+            leg.contains("hangs") && !leg.contains("unsaid")
+        );
     }
-    let legs = plan::parse(&plan, Path::new("legs.toml"), Path::new(""))?;
+    let legs = plan::parse(&plan, Path::new("legs.toml"), Path::new("nowhere"))?;
     let (root, state) = (tempfile::tempdir()?, tempfile::tempdir()?);
     for file in FILES {
         fs::write(root.path().join(file), "right")?;
@@ -169,7 +216,7 @@ pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
     let journal = Arc::default();
     let group = Group {
         key: "group".into(),
-        runner: Box::new(Tool(Arc::clone(&journal))),
+        runner: Box::new(Tool(Arc::clone(&journal), legs[0].setup.runner)),
         jobs: legs.iter().map(job).collect(),
     };
     let results = Results::of(legs.iter().map(|it| it.id.clone()).collect());
@@ -190,7 +237,7 @@ pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
                 output: Mutex::new(&mut output),
             },
             matrix,
-            clean_loads: BTreeMap::new(),
+            planter: Default::default(),
         }
         .run()
     };

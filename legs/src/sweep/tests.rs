@@ -1,7 +1,9 @@
 //! What a sweep builds and runs, in which order and how often.
 
 use super::scripted::{self, Swept};
-use crate::verdict::Verdict::{self, BaselineFailed, BuildError, Caught, NoSuchTest, Survived};
+use crate::verdict::Verdict::{
+    self, BaselineFailed, BuildError, Caught, NoSuchTest, Survived, Timeout,
+};
 
 #[track_caller]
 fn sweep(head: &str, legs: &[(&str, Verdict)]) -> Swept {
@@ -106,4 +108,101 @@ fn outside_a_batch_each_defect_is_undone_before_the_next() {
     let journal = sweep("", &[("a.c wrong a", Caught), ("b.c wrong b", Caught)]).journal;
     let defects = "[a!] a*7 [] a*6 [b!] b*7 [] b*6";
     assert!(journal.ends_with(defects), "{journal}");
+}
+
+#[test]
+fn a_leg_means_its_package_or_the_one_at_the_root_or_else_any() {
+    sweep(
+        "",
+        &[("a.c wrong pair", Caught), ("a.c wrong abroad", Caught)],
+    );
+    sweep("package = 'home'", &[("a.c wrong abroad", NoSuchTest)]);
+}
+
+#[test]
+fn a_test_that_cannot_start_is_absent_only_if_the_tool_says_so() {
+    let legs = [
+        ("a.c wrong filtered", NoSuchTest),
+        ("a.c wrong broken", BaselineFailed),
+    ];
+    sweep("", &legs);
+}
+
+#[test]
+fn a_file_is_loaded_without_the_edit_once_and_only_if_a_check_fails() {
+    let legs = [
+        ("d.json 1 d", Survived),
+        ("d.json wrong d", Caught),
+        ("d.json [ d", BuildError),
+    ];
+    let journal = sweep("", &legs).journal;
+    assert!(
+        journal.ends_with("[d~] d*7 [d!] [] [d!] d*7 [] d*6 [d~]"),
+        "{journal}"
+    );
+    let journal = sweep("", &[("d.json [ d", BuildError)]).journal;
+    assert!(journal.ends_with("d [d~] []"), "{journal}");
+}
+
+#[test]
+fn an_exit_status_catches_nothing_in_a_file_that_no_check_vouches_for() {
+    let head = "runner = 'command'\ncommand = 'x'";
+    let swept = sweep(head, &[("d.json wrong d", BuildError)]);
+    assert!(swept.legs[0].detail.contains("needs a `build`"));
+    sweep(
+        &format!("{head}\nbuild = 'x'"),
+        &[("d.json wrong d", Caught)],
+    );
+}
+
+#[test]
+fn a_limit_is_the_catch_of_a_hang_in_the_tests_body_that_had_room() {
+    let legs = [
+        ("a.c wrong hangs_begun_roomy", Caught),
+        ("a.c wrong hangs_begun_unsaid", Timeout),
+        ("a.c wrong hangs_begun_near", Timeout),
+        ("a.c wrong hangs", Timeout),
+    ];
+    let swept = sweep("", &legs);
+    assert_eq!(swept.legs[0].tests[0].defect.failed, 2);
+    assert!(swept.legs[0].detail.contains("the time limit of 8 s"));
+}
+
+#[test]
+fn a_tool_that_does_not_see_a_body_begin_must_hang_with_that_test_alone() {
+    let legs = [
+        ("a.c wrong hangs", Caught),
+        ("a.c wrong hangs_crowded", Timeout),
+        ("a.c wrong hangs_early", Timeout),
+        ("a.c typo hangs", BuildError),
+    ];
+    let journal = sweep("runner = 'vitest'", &legs).journal;
+    assert!(journal.ends_with("[a?]"), "{journal}");
+}
+
+#[test]
+fn a_test_that_is_flaky_in_one_leg_catches_nothing_before_or_after_it() {
+    let perfect = ("a.c wrong shaky", BaselineFailed);
+    let legs = [
+        perfect,
+        ("b.c wrong shaky", Survived),
+        perfect,
+        ("a.c wrong a", Caught),
+    ];
+    let swept = sweep("", &legs);
+    assert!(swept.legs[0].detail.ends_with("in the leg 1"));
+    assert!(swept.log.contains("# 0: caught") && swept.log.contains("# 0: baseline-failed"));
+}
+
+#[test]
+fn a_test_is_flaky_if_it_stays_red_or_fumbles_a_shared_control() {
+    let legs = [
+        ("a.c wrong fumbles", BaselineFailed),
+        ("b.c wrong stays_red", BaselineFailed),
+        ("b.c wrong red", BaselineFailed),
+        ("b.c wrong slow", Caught),
+    ];
+    let legs = sweep("", &legs).legs;
+    let flaky = Vec::from_iter(legs.iter().map(|it| it.tests[0].flaky));
+    assert_eq!(flaky, [true, true, false, false]);
 }

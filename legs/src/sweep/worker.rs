@@ -1,6 +1,5 @@
 //! The two phases of each leg: with the defect, and once it is undone.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -10,15 +9,14 @@ use anyhow::Result;
 use super::baseline::Baseline;
 use super::group::{Group, Job};
 use super::phase::Phase;
+use super::planter::Planter;
 use super::queue::Queue;
 use super::recorder::Recorder;
-use crate::load::{self, Answers, Question};
 use crate::mirror::Planted;
-use crate::plan::RunnerKind;
 use crate::results::LegResult;
-use crate::runner::{Bench, Build};
+use crate::runner::Bench;
 use crate::support::files;
-use crate::test::{Outcome, Test};
+use crate::test::Outcome;
 use crate::verdict::{Evidence, Trial};
 
 /// The most legs of a plan with `batch` that wait for one build of the restored source.
@@ -31,8 +29,7 @@ pub struct Worker<'a, 'source, 'output> {
     pub queue: &'a Queue,
     pub recorder: &'a Recorder<'output>,
     pub matrix: bool,
-    /// What the checks say of a clean file, by group, file and test. Asked only if one fails on an edit.
-    pub clean_loads: BTreeMap<(String, PathBuf, Test), Answers>,
+    pub planter: Planter,
 }
 
 /// A leg on its way to a verdict.
@@ -45,7 +42,7 @@ struct Attempt<'a> {
     took: Duration,
 }
 
-impl<'a, 'source> Worker<'a, 'source, '_> {
+impl<'a> Worker<'a, '_, '_> {
     pub fn run(&mut self) -> Result<()> {
         while let Some(index) = self.queue.next_group(|it| self.mark(it).exists()) {
             let (group, shared) = &self.groups[index];
@@ -128,8 +125,7 @@ impl<'a, 'source> Worker<'a, 'source, '_> {
     ) -> Result<Attempt<'a>> {
         let start = Instant::now();
         let tests = Vec::from_iter(trials.iter().map(|it| it.test.clone()));
-        let matrix = self.matrix;
-        let (mut phase, unbuilt_edit) = self.plant(group, job, &tests)?;
+        let (mut phase, unbuilt_edit) = self.planter.plant(&mut self.bench, group, job, &tests)?;
         for trial in &mut trials {
             trial.defect =
                 phase.run_red(&trial.test, baseline.habit(&trial.test), job.leg.hangs)?;
@@ -141,7 +137,7 @@ impl<'a, 'source> Worker<'a, 'source, '_> {
                 Some(Outcome::Unbuilt(_) | Outcome::Unstarted(_))
             )
         };
-        if matrix && phase.failure().is_none() && !trials.iter().any(is_unbuilt) {
+        if self.matrix && phase.failure().is_none() && !trials.iter().any(is_unbuilt) {
             red = phase.run_all(&baseline.green)?.map(|outcomes| {
                 let is_red =
                     |it: &&_| matches!(outcomes[*it], Outcome::Failed | Outcome::Stopped { .. });
@@ -161,68 +157,6 @@ impl<'a, 'source> Worker<'a, 'source, '_> {
             log: std::mem::take(&mut self.bench.log),
             took: start.elapsed(),
         })
-    }
-
-    /// Begins the phase with the defect, whose build has failed if the edit keeps its file from loading.
-    ///
-    /// Also tells whether the file is Rust that cargo did not compile into `tests`.
-    fn plant<'phase>(
-        &'phase mut self,
-        group: &'phase Group,
-        job: &Job,
-        tests: &[Test],
-    ) -> Result<(Phase<'phase, 'a, 'source>, bool)> {
-        let (bench, runner) = (&mut self.bench, &*group.runner);
-        let (file, setup, test) = (&job.edit.file, &job.leg.setup, &tests[0]);
-        let planted = || Planted::from([(file.clone(), job.edit.text.clone())]);
-        let question = Question {
-            setup,
-            runner,
-            file,
-            test,
-        };
-        let mut phase = Phase::begin(bench, runner, "With the defect", planted(), Some(tests))?;
-        if phase.failure().is_some() {
-            return Ok((phase, false));
-        }
-        let is_rust =
-            setup.runner == RunnerKind::Cargo && file.extension().is_some_and(|it| it == "rs");
-        let unbuilt_edit = is_rust && !load::is_compiled(phase.bench.scratch, file);
-
-        let answers = question.ask(phase.bench)?;
-        let mut fault = None;
-        if !answers.are_all_good() {
-            let key = (group.key.clone(), file.clone(), test.clone());
-            let is_new = !self.clean_loads.contains_key(&key);
-            if is_new {
-                let title = "Does the file load without the defect?";
-                phase = Phase::begin(phase.bench, runner, title, Planted::new(), Some(tests))?;
-                self.clean_loads
-                    .insert(key.clone(), question.ask(phase.bench)?);
-            }
-            let failure = answers.new_failure(&self.clean_loads[&key]);
-            fault = failure.map(|it| format!("{} does not load: {it}", file.display()));
-            if is_new && fault.is_none() {
-                phase = Phase::begin(
-                    phase.bench,
-                    runner,
-                    "With the defect",
-                    planted(),
-                    Some(tests),
-                )?;
-            }
-        }
-        let doubt = answers.doubt().filter(|_| setup.needs_a_check());
-        let doubt = doubt.map(|it| {
-            format!(
-                "the plan needs a `build`, as {} cannot be checked: {it}",
-                file.display()
-            )
-        });
-        if let Some(fault) = fault.or(doubt) {
-            phase.build = Build::Failed(Outcome::Unbuilt(fault));
-        }
-        Ok((phase, unbuilt_edit))
     }
 
     /// Runs the tests of `attempts` on the restored source, and gives each its verdict.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::plan::{Leg, RunnerKind};
+use super::{Leg, RunnerKind};
 use crate::support::files;
 
 const PYTHON_FILES: [&str; 6] = [

@@ -1,0 +1,92 @@
+//! The settings that do not go together.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::{Leg, RunnerKind, Setup};
+use crate::load::Language;
+use crate::source::Source;
+
+pub fn setup(setup: &Setup) -> Result<()> {
+    ensure!(
+        !setup.share_builds || setup.runner == RunnerKind::Cargo,
+        "`share_builds` is for the runner `cargo`"
+    );
+    let is_own = matches!(setup.runner, RunnerKind::Command | RunnerKind::Junit);
+    ensure!(
+        !is_own || !setup.command.is_empty(),
+        "its runner needs a `command`"
+    );
+    ensure!(
+        is_own || setup.build.is_empty(),
+        "`build` is for the runner `command`, or a plan with a `report`"
+    );
+    ensure!(
+        setup.report.is_some() == (setup.runner == RunnerKind::Junit),
+        "a `report` and the runner `junit` go together"
+    );
+    // It is deleted before each run.
+    let is_inside = |report: &PathBuf| {
+        let mut parts = report
+            .components()
+            .filter(|it| *it != Component::CurDir)
+            .peekable();
+        parts.peek().is_some() && parts.all(|it| matches!(it, Component::Normal(_)))
+    };
+    ensure!(
+        setup.report.iter().all(is_inside),
+        "the `report` has to be a path under the root, with no `..`"
+    );
+    Ok(())
+}
+
+/// An exit status cannot tell a failed test from a file that does not load, so something else has to.
+pub fn builds(legs: &[Leg], source: &Source) -> Result<()> {
+    for leg in legs.iter().filter(|it| it.setup.needs_a_check()) {
+        let path = source
+            .root
+            .join(&leg.file)
+            .canonicalize()
+            .unwrap_or_default();
+        let file = path.strip_prefix(&source.root).unwrap_or(&path);
+        ensure!(
+            (source.text(file)).is_none_or(|it| Language::of(file, it).is_some()),
+            "{} is not a valid plan: the leg {:?} edits {}, in a language that cannot be checked. \
+             Add `build`, a command that fails if that file is broken; if no edit can break it, \
+             `build = \"true\"`. Or add `report`, if the command writes JUnit XML",
+            leg.plan.display(),
+            leg.id,
+            leg.file.display()
+        );
+    }
+    Ok(())
+}
+
+pub fn leg(leg: &Leg) -> Result<()> {
+    let (id, runner) = (&leg.id, leg.setup.runner);
+    ensure!(!id.is_empty(), "a leg has no id");
+    ensure!(leg.file != Path::new(""), "the leg {id:?} has no `file`");
+    ensure!(
+        runner == RunnerKind::Cargo || leg.features.is_empty(),
+        "the leg {id:?} has `features`, which are for the runner `cargo`"
+    );
+    ensure!(
+        leg.target.is_none() || matches!(runner, RunnerKind::Cargo | RunnerKind::Vitest),
+        "the leg {id:?} has a `target`, which is for the runner `cargo` or `vitest`"
+    );
+    ensure!(
+        leg.package.is_empty()
+            || matches!(
+                runner,
+                RunnerKind::Cargo | RunnerKind::Go | RunnerKind::Junit
+            ),
+        "the leg {id:?} has a `package`, which is for the runner `cargo`, `go` or `junit`"
+    );
+    ensure!(
+        runner == RunnerKind::Junit
+            || !(leg.package.starts_with('-') || leg.package.contains("...")),
+        "the `package` of the leg {id:?} has to name one package"
+    );
+    Ok(())
+}
