@@ -86,10 +86,38 @@ async function load() {
   }
 }
 
+/** A file that ends early even without the edit would hide a broken `require` below that. */
+function failedRequires() {
+  const atTopLevel = /^(?:[^\s/].*)?\brequire\(["']([^"']+)["']\)/gm;
+  return [...readFileSync(file, "utf8").matchAll(atTopLevel)].flatMap(([, name]) => {
+    try {
+      projectRequire.resolve(name);
+      return [];
+    } catch {
+      return [`Error: Cannot find module '${name}'`];
+    }
+  });
+}
+
+/** @type {string[]} */
+const errors = [];
+let hasLoaded = false;
+
+process.on("exit", (code) => {
+  if (hasLoaded) return;
+  if (code !== 0 && errors.length === 0) errors.push("it exits with an error");
+  errors.push(...failedRequires());
+  writeFileSync(report, [...new Set(errors)].join("\n"));
+  process.exitCode = errors.length === 0 ? 0 : 1;
+});
+
 load().then(
-  () => process.exit(0),
+  () => {
+    hasLoaded = true;
+    process.exit(0);
+  },
   (error) => {
-    writeFileSync(report, (error?.errors?.[0]?.text ?? String(error)).split("\n")[0]);
+    errors.push((error?.errors?.[0]?.text ?? String(error)).split("\n")[0]);
     process.exit(1);
   },
 );

@@ -53,9 +53,13 @@ def describe(error: BaseException) -> str:
 
 
 def failed_imports(file: Path, name: str) -> Iterator[str]:
-    """A file that fails early even without the edit would hide a broken import below that."""
+    """A file that ends early even without the edit would hide a broken import below that."""
     package = name if file.stem == "__init__" else name.rpartition(".")[0]
-    for statement in ast.parse(file.read_bytes()).body:
+    try:
+        statements = ast.parse(file.read_bytes()).body
+    except SyntaxError:
+        return
+    for statement in statements:
         if isinstance(statement, (ast.Import, ast.ImportFrom)):
             try:
                 code = compile(ast.Module([statement], []), file, "exec")
@@ -73,10 +77,7 @@ def main(path: str, report: str) -> None:
     except BaseException as error:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
             errors.append(describe(error))
-    try:
-        errors += failed_imports(file, name) if errors else []
-    except SyntaxError as error:
-        errors.append(describe(error))
+        errors += failed_imports(file, name)
     Path(report).write_text("\n".join(dict.fromkeys(errors)), "utf-8", "replace")
     # It may have started threads, or asked for something to be done at exit.
     os._exit(1 if errors else 0)

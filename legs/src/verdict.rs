@@ -302,6 +302,25 @@ mod tests {
     }
 
     #[test]
+    fn a_failed_run_is_blamed_on_the_defect_only_if_it_succeeded_without() {
+        let passed = |remark: Option<&str>| Tally {
+            remark: remark.map(String::from),
+            ..Outcome::Passed.into()
+        };
+        for (before, told) in [
+            (None, "a passed, but the run failed with the defect: a leak"),
+            (Some("coverage"), "a passed with the defect"),
+        ] {
+            let trial = Trial {
+                control: passed(None),
+                defect: passed(Some("a leak")),
+                ..Trial::new(Test::named("a"), passed(before))
+            };
+            assert_eq!(judge(&Evidence::of(vec![trial])).1, told);
+        }
+    }
+
+    #[test]
     fn no_test_catches_nothing() {
         assert_eq!(judge(&Evidence::of(Vec::new())).0, Verdict::NoSuchTest);
     }

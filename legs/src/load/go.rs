@@ -20,25 +20,29 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
         file.file_name().unwrap_or_default(),
     );
     let program = bench.scratch.slot.join("loads.test").display().to_string();
-    let tags = Words::options(&question.setup.command, &["-tags", "--tags"]);
-    let go = |bench: &Bench, words: &[&str]| {
+    let go = |bench: &Bench, words: &[&str], tags: &[String]| {
         let mut go = question.command(bench, &[&["go"], words].concat());
-        go.args(&tags).current_dir(&folder).env("PWD", &folder);
+        go.args(tags).current_dir(&folder).env("PWD", &folder);
         go
     };
 
-    let listed = bench.run(
-        &mut go(bench, &["list", "-e", LISTING]),
-        bench.suite_limit(),
-    )?;
-    let mut lines = listed.stdout.lines();
-    let package = lines.next().filter(|it| !it.is_empty());
-    if let Some(package) = package.filter(|_| lines.all(|it| it != name)) {
+    // If the plan's tags keep the file out of its package, a test may build it with those that it asks for.
+    let of_plan = Words::options(&question.setup.command, &["-tags", "--tags"]);
+    for tags in [of_plan, vec![own_tags(&fs::read_to_string(&file)?)]] {
+        let listed = bench.run(
+            &mut go(bench, &["list", "-e", LISTING], &tags),
+            bench.suite_limit(),
+        )?;
+        let mut lines = listed.stdout.lines();
+        let package = lines.next().filter(|it| !it.is_empty());
+        let Some(package) = package.filter(|_| lines.all(|it| it != name)) else {
+            continue;
+        };
         fs::write(
             folder.join(PROBE),
             format!("package {package}\n{PROBE_CODE}"),
         )?;
-        let mut compile = go(bench, &["test", "-c", "-vet=off", "-o", &program]);
+        let mut compile = go(bench, &["test", "-c", "-vet=off", "-o", &program], &tags);
         // Not as a build, whose files would stay.
         let compiled = bench.run(&mut compile, bench.suite_limit())?;
         fs::remove_file(folder.join(PROBE))?;
@@ -53,10 +57,22 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
             );
             return Ok(());
         }
+        break;
     }
     // Go compiles a file that is named whatever its constraints, but without the rest of its package.
-    let mut alone = go(bench, &["build", "-gcflags=-e", "-o", &program]);
+    let mut alone = go(bench, &["build", "-gcflags=-e", "-o", &program], &[]);
     let is_own = |line: &str| line.contains(".go:") && !line.contains("undefined");
     answers.add("alone", by_compiler(bench, alone.arg(&file), is_own)?);
     Ok(())
+}
+
+/// The flag for the tags that the constraint of a file names without a `!`.
+fn own_tags(text: &str) -> String {
+    let constraint = text.lines().find_map(|it| it.strip_prefix("//go:build "));
+    let words = constraint
+        .unwrap_or_default()
+        .split([' ', '(', ')', '&', '|']);
+    // The standard library does not compile with `ignore`.
+    let tags = words.filter(|it| !it.is_empty() && !it.starts_with('!') && *it != "ignore");
+    format!("-tags={}", Vec::from_iter(tags).join(","))
 }

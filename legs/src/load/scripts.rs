@@ -1,7 +1,5 @@
 //! Python, JavaScript, TypeScript, JSON and shell.
 
-use std::fs;
-
 use anyhow::Result;
 use serde::de::IgnoredAny;
 
@@ -17,9 +15,11 @@ enum Check<'a> {
     Compile,
     /// A mode of js/load.cjs.
     Node(&'a str),
-    /// A program and its flag, with which it only parses.
-    Parse(&'a str, &'a str),
+    /// A program and its flags, with which it only parses.
+    Parse(&'a str, &'a [&'a str]),
     Json,
+    /// What many readers allow besides: comments, `NaN` and the like.
+    Json5,
 }
 
 /// Stops at the first check that passes.
@@ -29,7 +29,9 @@ pub fn ask(
     bench: &mut Bench,
     answers: &mut Answers,
 ) -> Result<()> {
-    use Check::{Compile, Import, Json, Node, Parse, Runner};
+    use Check::{Compile, Import, Json, Json5, Node, Parse, Runner};
+    // Only a run of `shopt` would turn these patterns on.
+    const BASH: Check = Parse("bash", &["-O", "extglob", "-n"]);
     let clean = bench.scratch.source.text(question.file).unwrap_or_default();
     let checks = match (language, language::shell(clean)) {
         (Language::Python, _) => vec![Runner, Import, Compile],
@@ -38,12 +40,12 @@ pub fn ask(
             Runner,
             Node("require"),
             Node("compile"),
-            Parse("node", "--check"),
+            Parse("node", &["--check"]),
         ],
         (Language::TypeScript, _) => vec![Runner, Node("require"), Node("import"), Node("compile")],
-        (Language::Shell, Some(shell)) => vec![Parse(shell, "-n")],
-        (Language::Shell, None) => vec![Parse("sh", "-n"), Parse("bash", "-n")],
-        _ => vec![Json],
+        (Language::Shell, Some(shell)) => vec![Parse(shell, &["-n"]), BASH],
+        (Language::Shell, None) => vec![Parse("sh", &["-n"]), BASH],
+        _ => vec![Json, Json5],
     };
     for check in checks {
         let answer = run(question, check, language, bench)?;
@@ -86,15 +88,22 @@ fn run(
         Check::Node(how) => ["node", &by_node, how, &file, &to]
             .map(String::from)
             .to_vec(),
-        Check::Parse(program, flag) => {
-            let mut parser = question.command(bench, &[program, flag, &file]);
+        Check::Parse(program, flags) => {
+            let mut parser = question.command(bench, &[&[program], flags, &[&file]].concat());
             let is_message = |line: &str| line.contains("rror");
             return by_compiler(bench, &mut parser, is_message).map(Some);
         }
-        Check::Json => {
-            let parsed = serde_json::from_str(&files::plain_text(&fs::read_to_string(file)?));
-            let answer = parsed.map(|IgnoredAny| ());
-            return Ok(Some(answer.map_err(|it| Failure::of(it.to_string()))));
+        Check::Json | Check::Json5 => {
+            let text = files::read_text(file.as_ref())?;
+            let error = match check {
+                Check::Json => serde_json::from_str::<IgnoredAny>(&text)
+                    .err()
+                    .map(|it| it.to_string()),
+                _ => json5::from_str::<IgnoredAny>(&text)
+                    .err()
+                    .map(|it| it.to_string()),
+            };
+            return Ok(Some(error.map(Failure::of).map_or(Ok(()), Err)));
         }
     };
     by_script(bench, &mut bench.command(question.setup, &words), &report).map(Some)

@@ -26,6 +26,10 @@ pub fn setup(setup: &Setup) -> Result<()> {
         setup.report.is_some() == (setup.runner == RunnerKind::Junit),
         "a `report` and the runner `junit` go together"
     );
+    ensure!(
+        setup.runner != RunnerKind::Cargo || setup.command.iter().all(|it| it != "nextest"),
+        "cargo-nextest needs a `report`: the JUnit XML that it writes"
+    );
     // It is deleted before each run.
     let is_inside = |report: &PathBuf| {
         let mut parts = report

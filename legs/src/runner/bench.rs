@@ -18,7 +18,7 @@ use crate::support::text;
 use crate::test::Outcome;
 
 /// A defect can make a constant or a macro loop for ever.
-const BUILD_LIMIT: Duration = Duration::from_secs(30 * 60);
+pub const BUILD_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// A short `--timeout` must not cut off listing the tests, or running all of them.
 const SUITE_LIMIT: Duration = Duration::from_secs(120);
 /// A test can take a few hundred megabytes in this time.
@@ -39,12 +39,24 @@ pub struct Bench<'a, 'source> {
 impl Bench<'_, '_> {
     /// The command `words`, in the copy and with the plan's variables.
     pub fn command(&self, setup: &Setup, words: &[String]) -> Command {
+        // Our own variables have to come after those that a command begins with.
+        let sets = |word: &&String| {
+            word.split_once('=')
+                .is_some_and(|it| !it.0.contains(['/', '-']))
+        };
+        let start = usize::from(words[0] == "env" && words.get(1).is_some_and(|it| sets(&it)));
+        let count = words[start..words.len() - 1]
+            .iter()
+            .take_while(sets)
+            .count();
+        let (variables, words) = words[start..].split_at(count);
         let mut command = if setup.keep_lints {
             self.scratch.command_with_lints(&words[0])
         } else {
             self.scratch.command(&words[0])
         };
         command.args(&words[1..]).envs(&setup.env);
+        command.envs(variables.iter().filter_map(|it| it.split_once('=')));
         python::redirect(self.scratch, &mut command);
         command
     }

@@ -28,6 +28,7 @@ pub struct Go {
     /// The leg's package, or else those of the command, or else the one at the root.
     packages: Vec<String>,
     has_package: bool,
+    of_command: Vec<String>,
     /// The import path of the root.
     module: OnceLock<String>,
 }
@@ -74,10 +75,11 @@ impl Go {
             flags,
             packages: match (leg.package.as_str(), of_command.is_empty()) {
                 ("", true) => vec![".".into()],
-                ("", false) => of_command,
+                ("", false) => of_command.clone(),
                 (own, _) => vec![own.into()],
             },
             has_package: !leg.package.is_empty(),
+            of_command,
             module: OnceLock::new(),
         }
     }
@@ -99,11 +101,13 @@ impl Go {
         [self.start.clone(), packages, self.flags.with(flags)].concat()
     }
 
-    /// Runs the test `only`, or all. The log gets their output as text.
+    /// Runs the test `only`, or with no name its package, or all. The log gets their output as text.
     fn report(&self, bench: &mut Bench, only: Option<&Test>, limit: Duration) -> Result<Report> {
         // Go reports its own time-out as a failure, so ours has to come first.
         let timeout = format!("-timeout={}s", limit.as_secs().min(1 << 30) + 60);
-        let run = only.map(|it| format!("-run={}", pattern(&it.name)));
+        let run = only
+            .filter(|it| !it.name.is_empty())
+            .map(|it| format!("-run={}", pattern(&it.name)));
         let mut flags = vec!["-json", "-count=1", &timeout];
         flags.extend(run.as_deref());
         let words = self.words(only.map_or(&[], std::slice::from_ref), &flags);
@@ -152,6 +156,39 @@ impl Runner for Go {
 
     fn is_at_home(&self, test: &Test) -> bool {
         self.has_package || self.module.get() == Some(&test.package)
+    }
+
+    /// The leg's package and our `-run` replace those of the command.
+    fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
+        if self.has_package && !self.of_command.is_empty() {
+            let options = |words, names| Words::options(words, names);
+            let (folder, tags) = (
+                options(&self.start, &["-C"]),
+                options(&self.flags.head, &["-tags", "--tags"]),
+            );
+            let list = [
+                vec!["go".into(), "list".into()],
+                folder,
+                tags,
+                self.of_command.clone(),
+            ];
+            let listed = bench.run(
+                &mut bench.command(&self.setup, &list.concat()),
+                bench.suite_limit(),
+            )?;
+            if listed.succeeded() && listed.stdout.lines().all(|it| it != test.package) {
+                return Ok(true);
+            }
+        }
+        if Words::options(&self.flags.head, &["-run", "--run", "-test.run"]).is_empty() {
+            return Ok(false);
+        }
+        let package = Test {
+            name: String::new(),
+            ..test.clone()
+        };
+        let report = self.report(bench, Some(&package), bench::BUILD_LIMIT)?;
+        Ok(!report.outcomes().contains_key(test))
     }
 
     fn selection(&self, test: &Test) -> Test {

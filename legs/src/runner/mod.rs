@@ -66,6 +66,11 @@ pub trait Runner: Send + Sync {
         Ok(false)
     }
 
+    /// Whether the plan's command, as it is written, would not run `test`, which runs if it is selected.
+    fn leaves_out(&self, _: &mut Bench, _: &Test) -> Result<bool> {
+        Ok(false)
+    }
+
     /// As much of `test` as the tool is told. The tests for which that is equal share their runs.
     fn selection(&self, test: &Test) -> Test {
         Test::named(&test.name)
@@ -110,8 +115,8 @@ pub fn for_leg(leg: &Leg, whole: bool, names: Vec<String>) -> Box<dyn Runner> {
     match setup.runner {
         RunnerKind::Cargo => Box::new(cargo::Cargo::new(leg, whole)),
         RunnerKind::Go => Box::new(go::Go::new(leg)),
-        RunnerKind::Pytest => Box::new(pytest::Pytest(setup)),
-        RunnerKind::Vitest => Box::new(vitest::Vitest(setup)),
+        RunnerKind::Pytest => Box::new(pytest::Pytest::new(setup)),
+        RunnerKind::Vitest => Box::new(vitest::Vitest::new(setup)),
         RunnerKind::Command => Box::new(command::OwnCommand { setup, names }),
         RunnerKind::Junit => Box::new(junit::Junit::new(leg)),
     }

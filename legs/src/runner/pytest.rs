@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bench::Bench;
+use super::bench::{BUILD_LIMIT, Bench};
 use super::{Report, Runner, Words, is_test_file_changed, plugin, python};
 use crate::load::{self, Answer, Language};
 use crate::plan::Setup;
@@ -22,9 +24,18 @@ const CONFIGURATION: [&str; 5] = [
     "setup.cfg",
 ];
 
-pub struct Pytest(pub Setup);
+pub struct Pytest {
+    setup: Setup,
+    /// The tests that the command takes when it is given no file.
+    taken: OnceLock<BTreeMap<Test, Outcome>>,
+}
 
 impl Pytest {
+    pub fn new(setup: Setup) -> Self {
+        let taken = OnceLock::new();
+        Self { setup, taken }
+    }
+
     /// The pytest of a virtual environment in the project, or else the one on PATH.
     fn words(&self, scratch: &Scratch) -> Words {
         // The script's first line names the original's Python.
@@ -35,7 +46,7 @@ impl Pytest {
             None => vec!["pytest".to_owned()],
         };
         let usual = Vec::from_iter(usual.iter().map(String::as_str));
-        Words::new(&self.0.command, &usual, "pytest", &["--"])
+        Words::new(&self.setup.command, &usual, "pytest", &["--"])
     }
 
     /// The command that collects the file of the test `only`, or all. Also gives its report's path.
@@ -50,12 +61,17 @@ impl Pytest {
         let mut words =
             (self.words(bench.scratch)).with([&["-p", "legs_report", &to], flags].concat());
         words.extend(only.map(|it| Path::new(".").join(file_of(&it.name)).display().to_string()));
-        Ok((bench.command(&self.0, &words), report))
+        Ok((bench.command(&self.setup, &words), report))
     }
 
-    fn report(&self, bench: &mut Bench, only: Option<&Test>, flag: &str) -> Result<Report> {
+    fn report(
+        &self,
+        bench: &mut Bench,
+        only: Option<&Test>,
+        flag: &str,
+        limit: Duration,
+    ) -> Result<Report> {
         let (mut pytest, report) = self.pytest(bench, only, &[flag])?;
-        let limit = only.map_or(bench.suite_limit(), |_| bench.timeout);
         plugin::run(bench, &mut pytest, &report, limit)
     }
 }
@@ -82,18 +98,36 @@ impl Runner for Pytest {
         load::by_script(bench, &mut pytest, &report).map(Some)
     }
 
+    /// A file that is named is collected whatever `testpaths`, `--ignore` and the command's paths say.
+    fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
+        Ok(self.list(bench)?.iter().all(|it| it.name != test.name))
+    }
+
     fn list(&self, bench: &mut Bench) -> Result<Vec<Test>> {
-        let collected = self.report(bench, None, "--collect-only")?;
-        Ok(collected.outcomes().into_keys().collect())
+        if self.taken.get().is_none() {
+            let collected = self.report(bench, None, "--collect-only", BUILD_LIMIT)?;
+            self.taken.get_or_init(|| collected.outcomes());
+        }
+        Ok(self.taken.wait().keys().cloned().collect())
     }
 
     fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
         let flag = format!("--legs-test={}", test.name);
-        Ok(vec![self.report(bench, Some(test), &flag)?])
+        Ok(vec![self.report(
+            bench,
+            Some(test),
+            &flag,
+            bench.timeout,
+        )?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        let report = self.report(bench, None, "--continue-on-collection-errors")?;
+        let report = self.report(
+            bench,
+            None,
+            "--continue-on-collection-errors",
+            bench.suite_limit(),
+        )?;
         Ok(report.outcomes())
     }
 

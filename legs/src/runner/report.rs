@@ -65,8 +65,16 @@ impl Report {
             true => Outcome::Missing,
             false => Outcome::Unstarted(bench::complaint(finished)),
         });
+        let mut tests = BTreeMap::from_iter(twins);
+        // Then it is no news that the run failed.
+        if tests.values().any(|it| it.outcome == Outcome::Failed) {
+            let passed = tests
+                .values_mut()
+                .filter(|it| it.outcome == Outcome::Passed);
+            passed.for_each(|it| it.remark = None);
+        }
         Self {
-            tests: twins.collect(),
+            tests,
             others: run(finished, others, None, None),
             limit: finished.limit,
         }

@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
 
 use anyhow::Result;
 
-use super::bench::Bench;
+use super::bench::{BUILD_LIMIT, Bench};
 use super::{Report, Runner, Words, is_test_file_changed, literal, plugin};
 use crate::load::{Answer, Failure, Language};
 use crate::plan::Setup;
@@ -17,9 +19,18 @@ use crate::test::{Outcome, Test};
 
 const SEPARATOR: &str = " > ";
 
-pub struct Vitest(pub Setup);
+pub struct Vitest {
+    setup: Setup,
+    /// The tests that the command takes when it is given no file.
+    taken: OnceLock<BTreeMap<Test, Outcome>>,
+}
 
 impl Vitest {
+    pub fn new(setup: Setup) -> Self {
+        let taken = OnceLock::new();
+        Self { setup, taken }
+    }
+
     /// The command with `flags`, for the test `only` or for all.
     fn words(&self, scratch: &Scratch, only: Option<&str>, flags: &[&str]) -> Vec<String> {
         let folders = scratch.tree.ancestors().take(2);
@@ -27,7 +38,7 @@ impl Vitest {
             .map(|it| it.join("node_modules/.bin/vitest"))
             .find(|it| it.exists());
         let program = installed.map_or("vitest".into(), |it| it.display().to_string());
-        let mut words = Words::new(&self.0.command, &[&program, "run"], "vitest", &["--"]);
+        let mut words = Words::new(&self.setup.command, &[&program, "run"], "vitest", &["--"]);
         // Vitest refuses any of these twice.
         let pattern = only.map_or(&[][..], |_| &["-t", "--testNamePattern"]);
         Words::take(&mut words.head, &["--run", "--no-cache"], pattern);
@@ -40,17 +51,16 @@ impl Vitest {
         )
     }
 
-    fn report(&self, bench: &mut Bench, only: Option<&str>) -> Result<Report> {
+    fn report(&self, bench: &mut Bench, only: Option<&str>, limit: Duration) -> Result<Report> {
         let reporter = format!(
             "--reporter={}",
             bench.scratch.script(scripts::REPORTER).display()
         );
         let flags = ["--reporter=default", &reporter, "--no-cache", "--run"];
-        let mut vitest = bench.command(&self.0, &self.words(bench.scratch, only, &flags));
+        let mut vitest = bench.command(&self.setup, &self.words(bench.scratch, only, &flags));
         let report = bench.report_file()?;
         vitest.env("NO_COLOR", "1").env("LEGS_REPORT", &report);
         vitest.env("LEGS_TEST", only.unwrap_or_default());
-        let limit = only.map_or(bench.suite_limit(), |_| bench.timeout);
         plugin::run(bench, &mut vitest, &report, limit)
     }
 }
@@ -59,6 +69,28 @@ impl Runner for Vitest {
     fn locate(&self, bench: &mut Bench, name: &str) -> Result<Vec<Test>> {
         let has_file = bench.scratch.tree.join(split(name).0).is_file();
         Ok(Vec::from_iter(has_file.then(|| Test::named(name))))
+    }
+
+    /// Our filters add to the command's own, or replace them. Only a run of it shows what they take.
+    fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
+        let may_filter = |word: &String| {
+            let is_flag =
+                word.starts_with("--") && !word.contains("attern") && !word.contains("changed");
+            !is_flag && word != "run"
+        };
+        let mut parts = self.setup.command.rsplitn(2, |it| it.ends_with("vitest"));
+        if !parts.next().unwrap_or_default().iter().any(may_filter) {
+            return Ok(false);
+        }
+        if self.taken.get().is_none() {
+            let all = self.report(bench, None, BUILD_LIMIT)?;
+            self.taken.get_or_init(|| all.outcomes());
+        }
+        Ok(self
+            .taken
+            .wait()
+            .get(test)
+            .is_none_or(|it| *it == Outcome::Skipped))
     }
 
     fn sees_bodies_begin(&self) -> bool {
@@ -100,7 +132,11 @@ impl Runner for Vitest {
             ..Test::named(format!("{}{SEPARATOR}loads", probe.display()))
         };
         Ok(
-            match self.report(bench, Some(&probe.name))?.of(&probe).outcome {
+            match self
+                .report(bench, Some(&probe.name), bench.suite_limit())?
+                .of(&probe)
+                .outcome
+            {
                 Outcome::Passed => Some(Ok(())),
                 Outcome::Unbuilt(error) | Outcome::Unstarted(error) => {
                     Some(Err(Failure::of(error)))
@@ -115,11 +151,11 @@ impl Runner for Vitest {
     }
 
     fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
-        Ok(vec![self.report(bench, Some(&test.name))?])
+        Ok(vec![self.report(bench, Some(&test.name), bench.timeout)?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        Ok(self.report(bench, None)?.outcomes())
+        Ok(self.report(bench, None, bench.suite_limit())?.outcomes())
     }
 
     fn is_changed(&self, name: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {

@@ -88,14 +88,17 @@ impl Baseline {
         let mut trials = Vec::<Trial>::new();
         for name in &leg.caught_by {
             // A name stands for all of its tests that run.
-            let (mut runs, mut is_skipped) = (false, false);
+            let (mut runs, mut idle) = (false, None);
             for test in self.matches(phase, group, leg, name)? {
                 let Habit { tally, .. } = &self.clean[&test];
                 match tally.stopped {
-                    Some(Outcome::Skipped) => is_skipped = true,
+                    Some(Outcome::Skipped) => idle = Some("is ignored or skipped"),
                     Some(Outcome::Missing) => {}
                     Some(Outcome::Unstarted(_)) if group.runner.is_absent(phase.bench, name)? => {}
                     _ if trials.iter().any(|it| it.test == test) => runs = true,
+                    None if group.runner.leaves_out(phase.bench, &test)? => {
+                        idle = Some("is left out by the test command");
+                    }
                     _ => {
                         runs = true;
                         trials.push(Trial::new(test, tally.clone()));
@@ -105,14 +108,19 @@ impl Baseline {
             if !runs {
                 let target = leg.target.as_ref().map(|it| format!("the target {it} of "));
                 let place = target.unwrap_or_default() + group.name();
-                return Ok(Evidence::NoSuchTest(if is_skipped {
-                    format!("{name} is ignored or skipped in {place}")
+                return Ok(Evidence::NoSuchTest(if let Some(idle) = idle {
+                    format!("{name} {idle} in {place}")
                 } else {
                     let known = self.all_tests(phase, group)?.iter();
                     let known = known.filter(|it| is_in_target(it, leg));
+                    let filtered = if leg.setup.command.is_empty() {
+                        ""
+                    } else {
+                        ", or `command` leaves it out"
+                    };
                     let hint = nearest::names(name, known.map(|it| it.name.as_str()));
                     format!(
-                        "{name} is not a test in {place}{hint}{}",
+                        "{name} is not a test in {place}{filtered}{hint}{}",
                         group.runner.unsearched()
                     )
                 }));

@@ -23,7 +23,7 @@ use crate::support::process::{Finished, Limit};
 use crate::test::{Outcome, Target, Test};
 
 /// Each holds the word `right`. The tests `a` to `d` fail if theirs says `wrong`.
-const FILES: [&str; 4] = ["a.c", "b.c", "c.txt", "d.json"];
+const FILES: [&str; 5] = ["a.c", "b.c", "c.txt", "d.json", "e.rs"];
 const TIME_LIMIT: Limit = Limit::Time(Duration::from_secs(8));
 const RUNS_PER_START: usize = 3;
 
@@ -54,7 +54,7 @@ impl Tool {
             "twin" => is_in_library && edits.contains("a!"),
             "reads_a" => edits.contains('a'),
             "pair" => test.package == "home" && edits.contains('!'),
-            "abroad" | "slow" => edits.contains('!'),
+            "abroad" | "slow" | "unlisted" => edits.contains('!'),
             "shaky" => edits.contains("a!") || (edits == "b!" && journal.len().is_multiple_of(2)),
             "stays_red" => journal.iter().any(|it| it.contains('!')),
             "fumbles" => edits == "a~b~" && journal.last().is_some_and(|it| it != "fumbles"),
@@ -116,6 +116,10 @@ impl Runner for Tool {
 
     fn is_absent(&self, _: &mut Bench, name: &str) -> Result<bool> {
         Ok(name == "filtered")
+    }
+
+    fn leaves_out(&self, _: &mut Bench, test: &Test) -> Result<bool> {
+        Ok(test.name == "unlisted")
     }
 
     fn sees_bodies_begin(&self) -> bool {

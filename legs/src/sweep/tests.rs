@@ -18,6 +18,7 @@ fn sweep(head: &str, legs: &[(&str, Verdict)]) -> Swept {
 fn a_catch_takes_four_phases_and_logs_few_of_its_repeats() {
     let swept = sweep("", &[("a.c wrong a a", Caught)]);
     assert_eq!(swept.journal, "[] a [a~] a [a!] a*7 [] a*6");
+    assert_eq!(swept.legs[0].tests.len(), 1);
     assert_eq!(swept.legs[0].tests[0].runs, 15);
     let logged = ["<Failed>", "<Passed>"].map(|it| swept.log.matches(it).count());
     assert_eq!(logged, [3, 3]);
@@ -205,4 +206,29 @@ fn a_test_is_flaky_if_it_stays_red_or_fumbles_a_shared_control() {
     let legs = sweep("", &legs).legs;
     let flaky = Vec::from_iter(legs.iter().map(|it| it.tests[0].flaky));
     assert_eq!(flaky, [true, true, false, false]);
+}
+
+#[test]
+fn a_test_that_the_command_leaves_out_catches_nothing() {
+    let swept = sweep("", &[("a.c wrong unlisted", NoSuchTest)]);
+    assert!(swept.legs[0].detail.contains("left out"));
+}
+
+#[test]
+fn only_a_rust_file_under_cargo_is_said_not_to_be_compiled() {
+    let legs = ["a.c wrong b", "e.rs wrong b"].map(|it| (it, Survived));
+    for (head, expected) in [("", [false, true]), ("runner = 'vitest'", [false, false])] {
+        let legs = sweep(head, &legs).legs;
+        let says_so = Vec::from_iter(legs.iter().map(|it| it.detail.contains("not compiled")));
+        assert_eq!(says_so, expected);
+    }
+}
+
+#[test]
+fn the_matrix_leaves_out_a_flaky_test_and_no_other() {
+    let legs = scripted::sweep("", &["a.c wrong b", "b.c wrong shaky"], true)
+        .unwrap()
+        .legs;
+    assert!(legs[1].tests[0].flaky);
+    assert_eq!(legs[0].red, Some(vec!["a".into()]));
 }

@@ -34,9 +34,28 @@ fn rust_has_to_compile() {
 }
 
 #[test]
+fn a_program_that_a_cargo_test_builds_has_to_compile_each_time() {
+    let test = r#"fn run(words: &[&str]) { assert!(std::process::Command::new("cargo").args(words).status().unwrap().success()) }
+        #[test] fn runs() { run(&["run", "--example", "tool"]) }"#;
+    let tool = "fn main() { let _: u8 = 42; }";
+    let project = tools::cargo(&[("src/lib.rs", test), ("examples/tool.rs", tool)]);
+    // The first one's failed build must not pass for the second one's.
+    let leg = |id| {
+        (
+            "build-error",
+            edit(id, "examples/tool.rs", ["42", "true"], "runs"),
+        )
+    };
+    project.check("", &["first", "second"].map(leg), |it| it);
+}
+
+#[test]
 fn go_has_to_compile() {
     let text = "package demo\nvar N int = 42\n";
     check_language(tools::go(&[]), &["n.go"], text, &["true"]);
+    let tagged = format!("//go:build pro && !free\n{text}var M = other\n");
+    let project = tools::go(&[("other.go", "package demo\nvar other = 1")]);
+    check_language(project, &["n.go"], &tagged, &["absent"]);
 }
 
 #[test]
@@ -47,6 +66,8 @@ fn python_has_to_load() {
     // It never loads without arguments, but it can fail in a new way.
     let text = "import sys\nprint(42 + int(sys.argv[1]))\n";
     check_language(project(), &["script.py"], text, &[")", "absent"]);
+    let text = "raise SystemExit\nimport os as n42\n";
+    check_language(project(), &["usage.py"], text, &["43, oss"]);
 }
 
 #[test]
@@ -54,6 +75,8 @@ fn javascript_has_to_load() {
     let project = tools::node(&[]);
     let text = "#!/usr/bin/env node\nconst n = 42;\n";
     check_language(project, &["n.js", "n.mjs", "program"], text, &["absent"]);
+    let text = "process.exit(2);\nconst n = 42;\n";
+    check_language(tools::node(&[]), &["usage.js"], text, &["require('pathh')"]);
 }
 
 #[test]
@@ -70,12 +93,20 @@ fn typescript_has_to_load() {
 #[test]
 fn json_has_to_parse() {
     check_language(Some(Project::of(&[])), &["n.json"], "[42]\n", &["43,"]);
+    check_language(
+        Some(Project::of(&[])),
+        &["n.json"],
+        "[Infinity, 42]\n",
+        &["[43"],
+    );
 }
 
 #[test]
 fn shell_has_to_parse() {
     let text = "#!/bin/sh\nn=42\n";
     check_language(Some(Project::of(&[])), &["n.sh", "program"], text, &[")"]);
+    let text = "#!/bin/bash\nshopt -s extglob\ncase a in @(a|b)) n=42;; esac\n";
+    check_language(Some(Project::of(&[])), &["n.sh"], text, &[")"]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod loading;
 mod plain;
 mod project;
 mod released;
+mod scope;
 mod selection;
 mod signals;
 mod tools;

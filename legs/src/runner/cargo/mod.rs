@@ -75,17 +75,13 @@ impl Cargo {
     }
 
     fn covers(&self, package: &str) -> bool {
-        self.only().is_none_or(|it| it == package)
-    }
-
-    /// The one package to test, unless the choice is left to the command.
-    fn only(&self) -> Option<&str> {
         let is_left = self.package.is_empty() && self.command.chooses_packages();
-        self.home().filter(|_| !is_left)
+        is_left || self.home().is_none_or(|it| it == package)
     }
 
     fn words(&self, flags: Vec<String>) -> Vec<String> {
-        let package = self.only().map(|it| ["--package", it]);
+        let package = self.home().filter(|_| !self.command.chooses_packages());
+        let package = package.map(|it| ["--package", it]);
         let features = self.features.iter().map(|it| ["--features", it]);
         let choices = package
             .into_iter()
@@ -223,6 +219,8 @@ impl Runner for Cargo {
         let targets = match (tests, named) {
             (_, Err(why)) => return Ok(Build::Absent(why)),
             (Some(tests), _) => tests.iter().filter_map(|it| it.target.clone()).collect(),
+            // A leg narrows what the command runs, and adds nothing to it.
+            (None, _) if self.command.chooses_targets() => Vec::new(),
             (None, Ok(named)) => named,
         };
         if self.setup.share_builds {

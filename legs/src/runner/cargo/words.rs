@@ -55,6 +55,10 @@ impl CargoTest {
         self.start.iter().any(chooses)
     }
 
+    pub fn chooses_targets(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
     pub fn runs_doctests(&self) -> bool {
         self.targets.is_empty() || self.runs_only_doctests()
     }
