@@ -168,7 +168,8 @@ impl From<&Trial> for TestResult {
             id: Some(trial.test.id()),
             remark: trial.defect.remark.clone(),
             runs: phases.iter().map(|it| it.runs()).sum(),
-            flaky: phases.iter().any(|it| it.is_flaky()) || (before.passed > 0 && after.failed > 0),
+            // The last phase has the source on which it passed in the first.
+            flaky: phases.iter().any(|it| it.is_flaky()) || after.failed > 0,
             before,
             control,
             defect,

@@ -93,7 +93,10 @@ impl Case {
             }
             b"failure" => !NOT_OF_THE_BODY.contains(&&*kind) && !text.contains(IN_A_HOOK),
             // On the JVM any exception is an `error`, and the stack shows where it was thrown.
-            b"error" => text.contains(&format!("at {}.{}(", self.class, self.test.name)),
+            b"error" => {
+                let method = self.test.name.split(['(', '[']).next().unwrap_or_default();
+                text.contains(&format!("at {}.{method}(", self.class))
+            }
             _ => return Ok(()),
         };
         if self.outcome == Outcome::Passed {
@@ -122,4 +125,40 @@ fn attribute(tag: &BytesStart, name: &str) -> Result<String> {
     // Node 20 escapes a quote twice.
     let value = found.normalized_value(XmlVersion::Implicit1_0)?;
     Ok(value.trim().replace("&quot;", "\""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_red(case: &str) -> bool {
+        let events = events(&format!("<testsuite>{case}</testsuite>"), "/tree/").unwrap();
+        matches!(
+            events[0].1,
+            Event::Ended {
+                outcome: Outcome::Failed,
+                ..
+            }
+        )
+    }
+
+    #[test]
+    fn an_error_is_red_only_if_it_passed_through_the_tests_method() {
+        for (name, frame, red) in [
+            ("adds", "adds", true),
+            ("adds(int)[1]", "adds", true),
+            ("adds", "addsFixtures", false),
+        ] {
+            let error = format!("<error><![CDATA[Oops\n\tat a.Sum.{frame}(Sum.java:3)]]></error>");
+            let case = format!("<testcase classname='a.Sum' name='{name}'>{error}</testcase>");
+            assert_eq!(is_red(&case), red, "{case}");
+        }
+    }
+
+    #[test]
+    fn a_report_must_be_whole() {
+        for text in ["", "<html/>", "<testsuites><testsuite><testcase name='a'/>"] {
+            assert!(events(text, "/tree/").is_err(), "{text}");
+        }
+    }
 }
