@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Result;
 
 use super::{Answers, Question, by_compiler, by_script};
-use crate::runner::{Bench, Words};
+use crate::runner::{Bench, go_tags};
 
 /// Its `init` runs after those of the other files, and ends the process before any test or `TestMain`.
 const PROBE: &str = "zzzz_legs_loads_test.go";
@@ -27,7 +27,7 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
     };
 
     // If the plan's tags keep the file out of its package, a test may build it with those that it asks for.
-    let of_plan = Words::options(&question.setup.command, &["-tags", "--tags"]);
+    let of_plan = go_tags(&question.setup.command);
     for tags in [of_plan, vec![own_tags(&fs::read_to_string(&file)?)]] {
         let listed = bench.run(
             &mut go(bench, &["list", "-e", LISTING], &tags),

@@ -150,9 +150,11 @@ fn errors(finished: &Finished, count: fn(&str) -> bool) -> Answer {
     if finished.succeeded() {
         return Ok(());
     }
-    let output = format!("{}\n{}", finished.stderr, finished.stdout);
-    let mut lines = Vec::from_iter(output.lines().filter(|it| count(it)));
-    let said = lines.first().map_or_else(|| gist(&output), |it| gist(it));
+    let lines = finished.stderr.lines().chain(finished.stdout.lines());
+    let mut lines = Vec::from_iter(lines.filter(|it| count(it)));
+    let said = lines
+        .first()
+        .map_or_else(|| bench::opening(finished), |it| gist(it));
     // Compilers that run side by side finish in any order.
     lines.sort_unstable();
     lines.dedup();

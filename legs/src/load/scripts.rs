@@ -70,24 +70,20 @@ fn run(
         scratch.script("load.cjs"),
     ]
     .map(|it| it.display().to_string());
-    let words = match check {
+    let mut script = match check {
         Check::Runner => {
             return question
                 .runner
                 .load(bench, question.file, language, question.test);
         }
-        Check::Import => [&python(question, bench), &*by_python, &file, &to]
-            .map(String::from)
-            .to_vec(),
+        Check::Import => {
+            question.command(bench, &[&python(question, bench), &by_python, &file, &to])
+        }
         Check::Compile => {
             let code = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
-            [&python(question, bench), "-c", code, &file]
-                .map(String::from)
-                .to_vec()
+            question.command(bench, &[&python(question, bench), "-c", code, &file])
         }
-        Check::Node(how) => ["node", &by_node, how, &file, &to]
-            .map(String::from)
-            .to_vec(),
+        Check::Node(how) => question.command(bench, &["node", &by_node, how, &file, &to]),
         Check::Parse(program, flags) => {
             let mut parser = question.command(bench, &[&[program], flags, &[&file]].concat());
             let is_message = |line: &str| line.contains("rror");
@@ -106,7 +102,7 @@ fn run(
             return Ok(Some(error.map(Failure::of).map_or(Ok(()), Err)));
         }
     };
-    by_script(bench, &mut bench.command(question.setup, &words), &report).map(Some)
+    by_script(bench, &mut script, &report).map(Some)
 }
 
 /// The Python that the plan's command starts with, or that of the project, or the one on PATH.

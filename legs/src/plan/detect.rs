@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Leg, RunnerKind};
+use crate::runner::PLACEHOLDER;
 use crate::support::files;
 
 const PYTHON_FILES: [&str; 6] = [
@@ -33,7 +34,7 @@ pub fn runner(root: &Path, command: &[String], legs: &[Leg]) -> Result<RunnerKin
         Some((file, _)) if root.join(file).is_file() => Some(RunnerKind::Vitest),
         _ => None,
     };
-    let takes_a_name = command.iter().any(|it| it.contains("{test}"));
+    let takes_a_name = command.iter().any(|it| it.contains(PLACEHOLDER));
     // Then the root is wrong, as each leg's bad anchor will say.
     let is_elsewhere = legs.iter().all(|it| !root.join(&it.file).exists());
     (takes_a_name.then_some(RunnerKind::Command))

@@ -168,6 +168,11 @@ pub fn complaint(finished: &Finished) -> String {
         .unwrap_or_else(|| finished.ending())
 }
 
+/// What a command printed first, for a tool that begins with its error.
+pub fn opening(finished: &Finished) -> String {
+    gist(&format!("{}\n{}", finished.stderr, finished.stdout))
+}
+
 /// What a failed build means for its tests.
 pub fn unbuilt(finished: &Finished, error: Option<String>) -> Outcome {
     match finished.limit {

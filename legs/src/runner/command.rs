@@ -1,7 +1,6 @@
 //! The plan's own command, of which only the exit status is known.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -11,7 +10,6 @@ use super::report::Event;
 use super::{Build, Report, Runner, python};
 use crate::plan::Setup;
 use crate::scratch::Scratch;
-use crate::source::Source;
 use crate::test::{Outcome, Test};
 
 pub const PLACEHOLDER: &str = "{test}";
@@ -85,11 +83,6 @@ impl Runner for OwnCommand {
 
     fn run_all(&self, _: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
         Ok(BTreeMap::new())
-    }
-
-    /// Any file may hold the test.
-    fn is_changed(&self, _: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {
-        !changed.is_empty()
     }
 
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>> {

@@ -122,7 +122,7 @@ impl Go {
         let lines: Vec<Line> = finished.stdout.lines().map(line).collect();
         finished.stdout = lines.iter().map(|it| it.output.as_str()).collect();
         bench.record(&go, &finished);
-        let error = gist(&format!("{}\n{}", finished.stderr, finished.stdout));
+        let error = bench::opening(&finished);
         let others = (!finished.succeeded()).then(|| Outcome::Unstarted(error.clone()));
         Ok(Report::new(&finished, events(&lines, &error), others))
     }
@@ -161,15 +161,10 @@ impl Runner for Go {
     /// The leg's package and our `-run` replace those of the command.
     fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
         if self.has_package && !self.of_command.is_empty() {
-            let options = |words, names| Words::options(words, names);
-            let (folder, tags) = (
-                options(&self.start, &["-C"]),
-                options(&self.flags.head, &["-tags", "--tags"]),
-            );
             let list = [
                 vec!["go".into(), "list".into()],
-                folder,
-                tags,
+                Words::options(&self.start, &["-C"]),
+                tags(&self.flags.head),
                 self.of_command.clone(),
             ];
             let listed = bench.run(
@@ -225,6 +220,11 @@ impl Runner for Go {
         let command = |name: &String| self.words(&[], &["-run", &pattern(name)]);
         names.iter().map(command).collect()
     }
+}
+
+/// The build tags among `words`, with their flag.
+pub fn tags(words: &[String]) -> Vec<String> {
+    Words::options(words, &["-tags", "--tags"])
 }
 
 /// Go matches each level of a name with the pattern at that level.

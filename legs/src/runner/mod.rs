@@ -19,6 +19,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use self::bench::Bench;
+pub use self::command::PLACEHOLDER;
+pub use self::go::tags as go_tags;
 #[cfg(test)]
 pub use self::report::Event;
 pub use self::report::Report;
@@ -103,7 +105,11 @@ pub trait Runner: Send + Sync {
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>>;
 
     /// Whether the test `name` may differ because of the `changed` files. Builds nothing.
-    fn is_changed(&self, name: &str, source: &Source, changed: &BTreeSet<PathBuf>) -> bool;
+    ///
+    /// By default any file may hold the test.
+    fn is_changed(&self, _name: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {
+        !changed.is_empty()
+    }
 
     /// The commands with which a person runs these tests in the copy.
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>>;

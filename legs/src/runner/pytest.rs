@@ -27,7 +27,7 @@ const CONFIGURATION: [&str; 5] = [
 pub struct Pytest {
     setup: Setup,
     /// The tests that the command takes when it is given no file.
-    taken: OnceLock<BTreeMap<Test, Outcome>>,
+    taken: OnceLock<BTreeSet<Test>>,
 }
 
 impl Pytest {
@@ -74,6 +74,16 @@ impl Pytest {
         let (mut pytest, report) = self.pytest(bench, only, &[flag])?;
         plugin::run(bench, &mut pytest, &report, limit)
     }
+
+    fn taken(&self, bench: &mut Bench) -> Result<&BTreeSet<Test>> {
+        if let Some(taken) = self.taken.get() {
+            return Ok(taken);
+        }
+        let collected = self.report(bench, None, "--collect-only", BUILD_LIMIT)?;
+        Ok(self
+            .taken
+            .get_or_init(|| collected.outcomes().into_keys().collect()))
+    }
 }
 
 impl Runner for Pytest {
@@ -100,15 +110,11 @@ impl Runner for Pytest {
 
     /// A file that is named is collected whatever `testpaths`, `--ignore` and the command's paths say.
     fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
-        Ok(self.list(bench)?.iter().all(|it| it.name != test.name))
+        Ok(!self.taken(bench)?.contains(&Test::named(&test.name)))
     }
 
     fn list(&self, bench: &mut Bench) -> Result<Vec<Test>> {
-        if self.taken.get().is_none() {
-            let collected = self.report(bench, None, "--collect-only", BUILD_LIMIT)?;
-            self.taken.get_or_init(|| collected.outcomes());
-        }
-        Ok(self.taken.wait().keys().cloned().collect())
+        Ok(self.taken(bench)?.iter().cloned().collect())
     }
 
     fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {

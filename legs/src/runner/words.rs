@@ -3,7 +3,6 @@
 use std::path::Path;
 
 /// A command, split where the tool's own flags end.
-#[derive(Clone, Default)]
 pub struct Words {
     pub head: Vec<String>,
     /// What the tool passes on, from the separator.

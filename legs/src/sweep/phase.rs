@@ -21,7 +21,6 @@ pub struct Phase<'a, 'copy, 'source> {
 }
 
 /// What a test is like on clean source.
-#[derive(Clone)]
 pub struct Habit {
     pub tally: Tally,
     pub pace: Pace,

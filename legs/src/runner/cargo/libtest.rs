@@ -1,7 +1,7 @@
 //! What a test binary prints. Stable libtest has no JSON, so this reads its list and its totals.
 
 use crate::runner::report::Event;
-use crate::runner::{Report, gist};
+use crate::runner::{Report, bench};
 use crate::support::process::Finished;
 use crate::test::{Outcome, Test};
 
@@ -22,7 +22,7 @@ pub fn results(output: &str) -> impl Iterator<Item = (&str, &str)> {
 pub fn report(test: &Test, finished: &Finished) -> Report {
     let lines = || finished.stdout.lines();
     if !lines().any(|it| it.ends_with("running 1 test")) {
-        let said = gist(&format!("{}\n{}", finished.stderr, finished.stdout));
+        let said = bench::opening(finished);
         let error = format!("{said} ({})", finished.ending()).trim().into();
         let others = (!finished.succeeded()).then_some(Outcome::Unstarted(error));
         return Report::new(finished, [], others);

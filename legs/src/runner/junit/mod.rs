@@ -2,7 +2,7 @@
 
 mod xml;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -15,7 +15,6 @@ use super::report::Event;
 use super::{Build, Report, Runner, literal};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
-use crate::source::Source;
 use crate::support::files;
 use crate::test::{Outcome, Test};
 
@@ -57,8 +56,7 @@ impl Junit {
         self.setup.command.iter().map(fill).collect()
     }
 
-    /// Also tells whether the command succeeded.
-    fn report(&self, bench: &mut Bench, name: &str, limit: Duration) -> Result<(Report, bool)> {
+    fn report(&self, bench: &mut Bench, name: &str, limit: Duration) -> Result<Report> {
         let named = self.report.display();
         let path = bench.scratch.inside(&self.report);
         let path = path.with_context(|| format!("the `report` {named} is outside the root"))?;
@@ -86,8 +84,11 @@ impl Junit {
             ),
         };
         let events = events.into_iter().flatten();
-        let report = Report::new(&finished, events, fault.map(Outcome::Unstarted));
-        Ok((report, finished.succeeded()))
+        Ok(Report::new(
+            &finished,
+            events,
+            fault.map(Outcome::Unstarted),
+        ))
     }
 }
 
@@ -115,22 +116,18 @@ impl Runner for Junit {
 
     /// Some tools fail if a filter matches nothing.
     fn is_absent(&self, bench: &mut Bench, name: &str) -> Result<bool> {
-        let (all, succeeded) = self.report(bench, "", bench.suite_limit())?;
+        let all = self.report(bench, "", bench.suite_limit())?;
+        // No test is missing from a run that failed or wrote no report.
         let is_missing = all.of(&Test::named(name)).outcome == Outcome::Missing;
-        Ok(succeeded && is_missing && all.matches(name).next().is_none())
+        Ok(is_missing && all.matches(name).next().is_none())
     }
 
     fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
-        Ok(vec![self.report(bench, &test.name, bench.timeout)?.0])
+        Ok(vec![self.report(bench, &test.name, bench.timeout)?])
     }
 
     fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        Ok(self.report(bench, "", bench.suite_limit())?.0.outcomes())
-    }
-
-    /// Any file may hold the test.
-    fn is_changed(&self, _: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {
-        !changed.is_empty()
+        Ok(self.report(bench, "", bench.suite_limit())?.outcomes())
     }
 
     fn by_hand(&self, scratch: &Scratch, names: &[String]) -> Vec<Vec<String>> {
