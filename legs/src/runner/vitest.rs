@@ -1,9 +1,10 @@
 //! `vitest run`, with a reporter of our own.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -21,17 +22,17 @@ const SEPARATOR: &str = " > ";
 
 pub struct Vitest {
     setup: Setup,
-    /// The tests that the command takes when it is given no file.
-    taken: OnceLock<BTreeMap<Test, Outcome>>,
+    /// What the command runs without our pattern: in one file, or in all.
+    taken: Mutex<BTreeMap<Option<String>, BTreeMap<Test, Outcome>>>,
 }
 
 impl Vitest {
     pub fn new(setup: Setup) -> Self {
-        let taken = OnceLock::new();
+        let taken = Mutex::default();
         Self { setup, taken }
     }
 
-    /// The command with `flags`, for the test `only` or for all.
+    /// The command with `flags`, for the test or file `only`, or for all.
     fn words(&self, scratch: &Scratch, only: Option<&str>, flags: &[&str]) -> Vec<String> {
         let folders = scratch.tree.ancestors().take(2);
         let installed = folders
@@ -40,7 +41,8 @@ impl Vitest {
         let program = installed.map_or("vitest".into(), |it| it.display().to_string());
         let mut words = Words::new(&self.setup.command, &[&program, "run"], "vitest", &["--"]);
         // Vitest refuses any of these twice.
-        let pattern = only.map_or(&[][..], |_| &["-t", "--testNamePattern"]);
+        let test = only.filter(|it| it.contains(SEPARATOR));
+        let pattern = test.map_or(&[][..], |_| &["-t", "--testNamePattern"]);
         Words::take(&mut words.head, &["--run", "--no-cache"], pattern);
         let selection = Vec::from_iter(only.into_iter().flat_map(selection));
         words.with(
@@ -71,26 +73,18 @@ impl Runner for Vitest {
         Ok(Vec::from_iter(has_file.then(|| Test::named(name))))
     }
 
-    /// Our filters add to the command's own, or replace them. Only a run of it shows what they take.
+    /// Our pattern replaces the project's, and our file adds to any that the command names.
     fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
-        let may_filter = |word: &String| {
-            let is_flag =
-                word.starts_with("--") && !word.contains("attern") && !word.contains("changed");
-            !is_flag && word != "run"
-        };
         let mut parts = self.setup.command.rsplitn(2, |it| it.ends_with("vitest"));
-        if !parts.next().unwrap_or_default().iter().any(may_filter) {
-            return Ok(false);
-        }
-        if self.taken.get().is_none() {
-            let all = self.report(bench, None, BUILD_LIMIT)?;
-            self.taken.get_or_init(|| all.outcomes());
-        }
-        Ok(self
-            .taken
-            .wait()
-            .get(test)
-            .is_none_or(|it| *it == Outcome::Skipped))
+        let mut arguments = parts.next().unwrap_or_default().iter();
+        let names_no_file = arguments.all(|it| it.starts_with("--") || it == "run");
+        let file = names_no_file.then_some(split(&test.name).0);
+        let mut taken = self.taken.lock().expect("one worker takes a baseline");
+        let outcomes = match taken.entry(file.map(String::from)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.report(bench, file, BUILD_LIMIT)?.outcomes()),
+        };
+        Ok(outcomes.get(test).is_none_or(|it| *it == Outcome::Skipped))
     }
 
     fn sees_bodies_begin(&self) -> bool {
@@ -187,12 +181,10 @@ fn split(name: &str) -> (&str, &str) {
     name.split_once(SEPARATOR).unwrap_or((name, ""))
 }
 
-/// The arguments that select a test. Vitest joins the titles with a space, and a title may hold ` > `.
-fn selection(name: &str) -> [String; 2] {
+/// The arguments that select a test or a file. Vitest joins the titles with a space, and a title may hold ` > `.
+fn selection(name: &str) -> impl Iterator<Item = String> {
     let (file, titles) = split(name);
     let pattern = literal(titles).replace(SEPARATOR, " (> )?");
-    [
-        format!("./{file}"),
-        format!("--testNamePattern=^ ?{pattern}$"),
-    ]
+    let pattern = (name.contains(SEPARATOR)).then(|| format!("--testNamePattern=^ ?{pattern}$"));
+    [format!("./{file}")].into_iter().chain(pattern)
 }

@@ -58,6 +58,15 @@ fn vitest_goes_by_its_filters() {
 }
 
 #[test]
+fn vitest_goes_by_the_pattern_in_its_configuration() {
+    let test =
+        "import { expect, test } from 'vitest';\ntest('slow', () => expect(42).toBe(6 * 7));";
+    let config = "export default { test: { testNamePattern: 'unit' } };";
+    let project = tools::vitest(&[("a.test.js", test), ("vitest.config.mjs", config)]);
+    check_left_out(project, "a.test.js", "a.test.js > slow", &[""]);
+}
+
+#[test]
 fn cargo_goes_by_its_packages_and_targets() {
     let test = "#[test] fn works() { assert_eq!(42, 6 * 7) }";
     let project = Project::of(&[
