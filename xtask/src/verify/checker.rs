@@ -12,9 +12,6 @@ use jsontally_report::verify::RungCheck;
 use crate::ladder::Rung;
 use crate::{process, text, workspace};
 
-/// The decoders in other languages that `--require oracles` asks for. The rest are `more-oracles`.
-const COMMON_RUNTIMES: [&str; 5] = ["go", "node", "python", "jackson", "gson"];
-
 /// The `jsontally` of this checkout, and what it has reported so far.
 pub struct Checker {
     program: PathBuf,
@@ -88,36 +85,21 @@ impl Checker {
         }
     }
 
-    /// Whether the checks so far had the decoders in Rust and those of [`COMMON_RUNTIMES`].
+    /// Whether the checks so far had every decoder.
     pub fn oracles(&self) -> Rung {
-        let present = format!("the Rust decoders, {}", COMMON_RUNTIMES.join(", "));
-        self.presence("oracles", true, &present)
-    }
-
-    /// Whether they had every other decoder.
-    pub fn more_oracles(&self) -> Rung {
-        self.presence("more-oracles", false, "every other decoder")
-    }
-
-    fn presence(&self, rung: &str, common: bool, present: &str) -> Rung {
         let mut by_reason = BTreeMap::<_, BTreeSet<_>>::new();
         for skip in self.checks.iter().flat_map(|it| &it.report.skipped) {
-            let decoder = skip.name.split('/').next().unwrap_or_default();
-            if COMMON_RUNTIMES.contains(&decoder) == common {
-                by_reason
-                    .entry(&skip.reason)
-                    .or_default()
-                    .insert(&*skip.name);
-            }
+            let names = by_reason.entry(&skip.reason).or_default();
+            names.insert(&*skip.name);
         }
         let line = |(why, names)| format!("{}: {why}", Vec::from_iter(names).join(", "));
         let missing: Vec<_> = by_reason.into_iter().map(line).collect();
         if self.checks.is_empty() {
-            Rung::skip(rung, "no check ran")
+            Rung::skip("oracles", "no check ran")
         } else if missing.is_empty() {
-            Rung::ran(rung, true, format!("{present} took part"))
+            Rung::ran("oracles", true, "every decoder took part")
         } else {
-            Rung::skip(rung, missing.join("; "))
+            Rung::skip("oracles", missing.join("; "))
         }
     }
 }
@@ -156,7 +138,7 @@ mod tests {
     use super::*;
     use crate::ladder::Status;
 
-    fn statuses_without(names: &[&str]) -> [Status; 2] {
+    fn oracles_without(names: &[&str]) -> Rung {
         let skip = |name: &&str| Skip {
             name: name.to_string(),
             reason: "not installed".into(),
@@ -173,21 +155,16 @@ mod tests {
                 report,
             }],
         };
-        let rungs = [checker.oracles(), checker.more_oracles()];
-        assert!(
-            !rungs[1].is("oracles"),
-            "`--require oracles` would ask for it"
-        );
-        rungs.map(|it| it.status)
+        checker.oracles()
     }
 
     #[test]
-    fn a_missing_decoder_skips_only_its_own_rung() {
-        assert_eq!(statuses_without(&[]), [Status::Pass, Status::Pass]);
-        assert_eq!(
-            statuses_without(&["gson/tree"]),
-            [Status::Skip, Status::Pass]
-        );
-        assert_eq!(statuses_without(&["php"]), [Status::Pass, Status::Skip]);
+    fn any_missing_decoder_skips_the_rung() {
+        assert_eq!(oracles_without(&[]).status, Status::Pass);
+        for name in ["gson/tree", "php"] {
+            let rung = oracles_without(&[name]);
+            assert_eq!(rung.status, Status::Skip);
+            assert_eq!(rung.detail, format!("{name}: not installed"));
+        }
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use jsontally_report::verify::Verify;
 
@@ -20,7 +21,7 @@ use crate::machine::{self, Provenance};
 use crate::process::Interrupted;
 use crate::{cross, fuzz, legs, process, prove, text, workspace};
 
-const RUNGS: [&str; 12] = [
+const RUNGS: [&str; 11] = [
     "corpus",
     "generated",
     "paths",
@@ -30,14 +31,11 @@ const RUNGS: [&str; 12] = [
     "prove",
     "backend",
     "oracles",
-    "more-oracles",
     "cross",
     "legs",
 ];
 /// The rungs that skip for want of something that can be installed.
-const NEED_TOOLS: [&str; 5] = ["asan", "prove", "oracles", "more-oracles", "cross"];
-/// Whoever skips the first of a pair has no use for the tools of the second.
-const GO_TOGETHER: [(&str, &str); 2] = [("fuzz", "asan"), ("oracles", "more-oracles")];
+const NEED_TOOLS: [&str; 4] = ["asan", "prove", "oracles", "cross"];
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,10 +50,10 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Fail if this rung, or a part of it, is skipped
-    #[arg(long, value_name = "RUNG", value_parser = RUNGS, value_delimiter = ',')]
+    #[arg(long, value_name = "RUNG", value_parser = rung(), value_delimiter = ',')]
     require: Vec<String>,
     /// Do not run this rung
-    #[arg(long, value_name = "RUNG", value_parser = RUNGS, value_delimiter = ',')]
+    #[arg(long, value_name = "RUNG", value_parser = rung(), value_delimiter = ',')]
     skip: Vec<String>,
     /// Give each fuzz target this many executions
     #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = value_parser!(u32).range(1_000..1 << 30))]
@@ -87,6 +85,19 @@ impl Args {
     fn skips(&self, rung: &str) -> bool {
         self.skip.iter().any(|it| it == rung)
     }
+}
+
+/// Reads the name of a rung. `more-oracles` is another name for `oracles`, which the help leaves out.
+fn rung() -> impl TypedValueParser<Value = String> {
+    const ALIAS: &str = "more-oracles";
+    let names = RUNGS.map(PossibleValue::new).into_iter();
+    PossibleValuesParser::new(names.chain([PossibleValue::new(ALIAS).hide(true)])).map(|name| {
+        if name == ALIAS {
+            "oracles".into()
+        } else {
+            name
+        }
+    })
 }
 
 type Report = Verify<Summary, LegResult>;
@@ -135,7 +146,6 @@ pub fn run(args: &Args) -> Result<Exit> {
     ladder.climb("prove", || prove::rungs(&corpus, &out, args.update_reports))?;
     ladder.climb("backend", || Ok(vec![checker.backend()]))?;
     ladder.climb("oracles", || Ok(vec![checker.oracles()]))?;
-    ladder.climb("more-oracles", || Ok(vec![checker.more_oracles()]))?;
     ladder.climb("cross", || cross::rungs(args.update_reports))?;
     ladder.climb("legs", || all_legs(&mut legs, &out))?;
 
@@ -199,10 +209,8 @@ fn required(args: &Args) -> Vec<String> {
         .map(String::from)
         .into_iter()
         .filter(|_| ladder::tools_are_required());
-    let wanted = |rung: &String| {
-        let is_left_out = |&(first, second): &(_, &str)| second == rung && args.skips(first);
-        !args.skips(rung) && !GO_TOGETHER.iter().any(is_left_out)
-    };
+    // Whoever skips the fuzzer has no use for its sanitizer.
+    let wanted = |rung: &String| !(args.skips(rung) || rung == "asan" && args.skips("fuzz"));
     tools.filter(wanted).chain(args.require.clone()).collect()
 }
 
@@ -285,7 +293,21 @@ fn write_reports(checker: &Checker, report: &Report, out: &Path, publish: bool) 
 
 #[cfg(test)]
 mod tests {
+    use clap::Parser;
+
     use super::*;
+    use crate::Job;
+
+    #[test]
+    fn more_oracles_is_another_name_for_oracles() {
+        let line = "xtask verify --require more-oracles,asan --skip more-oracles";
+        let Job::Verify(args) = Job::parse_from(line.split(' ')) else {
+            unreachable!()
+        };
+        assert_eq!(args.require, ["oracles", "asan"]);
+        assert_eq!(args.skip, ["oracles"]);
+        assert!(Job::try_parse_from(["xtask", "verify", "--skip", "oracle"]).is_err());
+    }
 
     #[test]
     fn a_new_run_keeps_only_the_findings_of_the_last() {
