@@ -11,13 +11,10 @@ use crate::support::shard::Shard;
 /// What to run and where. The default runs `legs.toml` on the current folder.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct Args {
-    /// Run only these legs, from any suite
+    /// Run only these legs
     #[arg(value_name = "ID")]
     pub ids: Vec<String>,
-    /// Run the suite xtask/legs/NAME.toml, or `all`
-    #[arg(long, value_name = "NAME", conflicts_with = "plan")]
-    pub suite: Vec<String>,
-    /// Run the legs in this file [default: legs.toml in the root, or else the suite `bound`]
+    /// Run the legs in this file [default: legs.toml in the root]
     #[arg(long, value_name = "FILE")]
     pub plan: Vec<PathBuf>,
     /// The project to plant in [default: the current one]
@@ -45,7 +42,7 @@ pub struct Args {
     #[arg(long)]
     pub no_skips: bool,
 
-    /// Check the anchors, by default of all suites, and build nothing
+    /// Check the anchors, and build nothing
     #[arg(long, conflicts_with_all = ["matrix", "out", "annotations"])]
     pub check: bool,
     /// Leave a copy with this leg's defect to debug in, and print its path
@@ -53,7 +50,7 @@ pub struct Args {
     pub plant: Option<String>,
     /// Join the output folders or JSON files of all shards; with --root, they must fit its source
     #[arg(long, value_name = "PATH", num_args = 1..,
-        conflicts_with_all = ["ids", "suite", "plan", "since", "shard", "jobs", "matrix", "check", "plant"])]
+        conflicts_with_all = ["ids", "plan", "since", "shard", "jobs", "matrix", "check", "plant"])]
     pub merge: Vec<PathBuf>,
 
     /// Print the results as one JSON object
@@ -65,9 +62,14 @@ pub struct Args {
     /// Print a GitHub annotation on stderr for each leg that needs attention
     #[arg(long)]
     pub annotations: bool,
-    /// Keep the scratch copies and their builds here [default: ~/.cache/legs; for xtask, target/xtask/legs]
+    /// Keep the scratch copies and their builds here [default: ~/.cache/legs]
     #[arg(long, value_name = "DIR")]
     pub scratch: Option<PathBuf>,
+
+    /// A folder of plans, relative to the root. With `since`, the legs of a plan that was deleted
+    /// from it are reported as removed.
+    #[arg(skip)]
+    pub plan_folder: Option<PathBuf>,
 }
 
 fn size(text: &str) -> Result<ByteSize, &'static str> {

@@ -15,22 +15,14 @@ use crate::support::text;
 
 /// Every leg of the plans that `args` name.
 pub fn load(args: &Args, root: &Path) -> Result<Vec<Leg>> {
-    plan::load(&plans(args, root)?, root)
+    plan::load(&plans(args, root), root)
 }
 
-fn plans(args: &Args, root: &Path) -> Result<Vec<PathBuf>> {
-    let own = root.join("legs.toml");
-    let names_legs = !args.ids.is_empty() || args.plant.is_some();
-    if !args.plan.is_empty() {
-        Ok(args.plan.clone())
-    } else if !args.suite.is_empty() {
-        plan::suites(root, &args.suite)
-    } else if own.exists() || !root.join(plan::SUITES).is_dir() {
-        Ok(vec![own])
-    } else if args.check || args.since.is_some() || names_legs {
-        plan::suites(root, &["all".into()])
+fn plans(args: &Args, root: &Path) -> Vec<PathBuf> {
+    if args.plan.is_empty() {
+        vec![root.join("legs.toml")]
     } else {
-        plan::suites(root, &["bound".into()])
+        args.plan.clone()
     }
 }
 
@@ -48,7 +40,8 @@ pub fn select(args: &Args, source: &Source, legs: Vec<Leg>) -> Result<(Vec<Leg>,
         let since = changes.insert(Changes::since(
             revision,
             source,
-            &plans(args, &source.root)?,
+            &plans(args, &source.root),
+            args.plan_folder.as_deref(),
         )?);
         removed = since.removed(&legs);
         tell("removed", &removed);

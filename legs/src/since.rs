@@ -1,7 +1,7 @@
 //! Finds the legs whose file, test or definition differs from a git revision.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -21,7 +21,12 @@ pub struct Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    pub fn since(revision: &str, source: &'a Source, plans: &[PathBuf]) -> Result<Self> {
+    pub fn since(
+        revision: &str,
+        source: &'a Source,
+        plans: &[PathBuf],
+        plan_folder: Option<&Path>,
+    ) -> Result<Self> {
         let git = |arguments: &[&str]| {
             process::read(
                 Command::new("git")
@@ -56,12 +61,13 @@ impl<'a> Changes<'a> {
 
         let repository =
             PathBuf::from(git(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n'));
-        let suites = files.iter().filter(|it| it.starts_with(plan::SUITES));
-        let deleted_suites = suites
+        let deleted_plans = files
+            .iter()
+            .filter(|it| plan_folder.is_some_and(|folder| it.starts_with(folder)))
             .map(|it| source.root.join(it))
             .filter(|it| !it.exists());
         let mut earlier_plans = BTreeMap::new();
-        for plan in plans.iter().cloned().chain(deleted_suites) {
+        for plan in plans.iter().cloned().chain(deleted_plans) {
             let canonical = plan.canonicalize().unwrap_or_else(|_| plan.clone());
             let Ok(path) = canonical.strip_prefix(&repository) else {
                 eprintln!(

@@ -12,9 +12,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::support::{files, text};
 
-/// Where a project keeps its suites.
-pub(crate) const SUITES: &str = "xtask/legs";
-
 /// One named defect and the tests that must catch it.
 ///
 /// Shards are matched by the hash of its JSON, so a field that a plan need not have is left out.
@@ -62,7 +59,11 @@ pub struct Leg {
 impl Leg {
     /// The name of its plan.
     pub fn suite(&self) -> String {
-        suite_name(&self.plan)
+        self.plan
+            .file_stem()
+            .unwrap_or_default()
+            .display()
+            .to_string()
     }
 }
 
@@ -246,27 +247,4 @@ pub fn keep(legs: &mut Vec<Leg>, ids: &[String]) -> Result<()> {
     }
     legs.retain(|leg| ids.contains(&leg.id));
     Ok(())
-}
-
-/// The plans of the named suites of the workspace at `root`; `all` stands for every one.
-pub fn suites(root: &Path, names: &[String]) -> Result<Vec<PathBuf>> {
-    let folder = root.join(SUITES);
-    let mut plans = files::list(&folder)
-        .context("there are no suites; write legs.toml, or name a plan with --plan")?;
-    plans.retain(|path| path.extension().is_some_and(|it| it == "toml"));
-    let known: Vec<_> = plans.iter().map(|plan| suite_name(plan)).collect();
-    for name in names.iter().filter(|name| *name != "all") {
-        let list = known.join(", ");
-        ensure!(known.contains(name), "no suite {name:?}; there are: {list}");
-    }
-    plans.retain(|plan| {
-        names
-            .iter()
-            .any(|it| it == "all" || *it == suite_name(plan))
-    });
-    Ok(plans)
-}
-
-fn suite_name(plan: &Path) -> String {
-    plan.file_stem().unwrap_or_default().display().to_string()
 }

@@ -244,11 +244,13 @@ fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
 }
 
 fn all_legs(legs: &mut Vec<LegResult>, out: &Path) -> Result<Vec<Rung>> {
-    let results = legs::sweep(&legs::Args {
+    let results = legs::sweep(legs::Options {
         suite: vec!["all".into()],
-        jobs: Some(jobs()),
-        out: Some(out.join("sweep")),
-        ..legs::Args::default()
+        args: legs::Args {
+            jobs: Some(jobs()),
+            out: Some(out.join("sweep")),
+            ..legs::Args::default()
+        },
     })?;
     ensure!(results.complete, Interrupted);
     let mut rungs = vec![Rung::ran("legs", results.held(true), results.summary())];

@@ -16,10 +16,10 @@ use super::libfuzzer::{self, Fuzzer};
 use super::targets::Target;
 use crate::exit::Exit;
 use crate::legs::edit::Edit;
-use crate::legs::needs;
 use crate::legs::plan::{self, Leg};
 use crate::legs::scratch::Scratch;
 use crate::legs::source::Source;
+use crate::legs::{needs, suites};
 use crate::{parallel, process, text, workspace};
 
 /// The laws compare the scanner with the recogniser, so a defect in either breaks one.
@@ -130,7 +130,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn chosen_legs(source: &Source, ids: &[String]) -> Result<Vec<(Leg, Edit)>> {
-    let mut legs = plan::load(&plan::suites(&source.root, &["all".into()])?, &source.root)?;
+    let mut legs = plan::load(&suites(&source.root, &["all".into()])?, &source.root)?;
     if ids.is_empty() {
         legs.retain(|leg| HELD_TO_THE_LAWS.iter().any(|it| leg.file.starts_with(it)));
         legs.retain(|leg| !BREAK_NO_LAW.contains(&leg.id.as_str()));
