@@ -14,23 +14,23 @@ const NAMED_LINES: usize = 10;
 /// A defect that is ready to plant.
 pub struct Edit {
     /// The file with the defect, relative to the root.
-    pub file: PathBuf,
+    pub(crate) file: PathBuf,
     /// The line of the anchor, from 1.
-    pub line: usize,
+    pub(crate) line: usize,
     /// The edit as a unified diff.
     pub diff: String,
     /// The whole file with the defect.
-    pub text: String,
+    pub(crate) text: String,
     pub(crate) control: Control,
 }
 
 /// A harmless edit to the file of a defect. A test that fails under it would catch any edit.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Control {
-    pub file: PathBuf,
-    pub text: String,
+    pub(crate) file: PathBuf,
+    pub(crate) text: String,
     /// No other file's control can cancel it, as it could for a test that compares two files.
-    pub is_unique: bool,
+    pub(crate) is_unique: bool,
 }
 
 impl Edit {

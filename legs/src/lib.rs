@@ -63,4 +63,3 @@ pub use self::job::{run, sweep};
 pub use self::shim::serve_cargo;
 pub use self::support::exit::Exit;
 pub use self::support::process::watch_signals;
-pub use self::support::shard::Shard;

@@ -13,29 +13,29 @@ use crate::support::shard::Shard;
 use crate::verdict::{self, Evidence, Trial, Verdict};
 
 /// The version of the stored form. A new field leaves it as it is.
-pub const FORMAT: u32 = 1;
+pub(crate) const FORMAT: u32 = 1;
 
 /// What one run, or several merged shards, found.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Results {
     /// See [`FORMAT`].
-    pub format: u32,
+    pub(crate) format: u32,
     /// The command, hardware and versions.
     #[serde(flatten)]
-    pub provenance: Provenance,
+    pub(crate) provenance: Provenance,
     /// The fingerprint of the source.
-    pub source: String,
+    pub(crate) source: String,
     /// The hash of the definitions of the legs in `selected`.
-    pub plan: String,
+    pub(crate) plan: String,
     /// The ids of the legs of all shards together.
-    pub selected: Vec<String>,
+    pub(crate) selected: Vec<String>,
     /// The ids that `--since` did not select.
-    pub left_out: Vec<String>,
+    pub(crate) left_out: Vec<String>,
     /// The ids that the plans held at the revision of `--since`, and hold no longer.
     #[serde(default)]
-    pub removed: Vec<String>,
+    pub(crate) removed: Vec<String>,
     /// The share of `selected` that this run took.
-    pub shard: Shard,
+    pub(crate) shard: Shard,
     /// False until the last leg has its verdict.
     pub complete: bool,
     /// In the order of the plan.
@@ -46,7 +46,7 @@ impl Results {
     /// Keeps the order of the plan, whichever worker or shard came first.
     ///
     /// Returns the ids of the legs that are caught no longer, since a test of theirs was seen flaky.
-    pub fn add(&mut self, legs: impl IntoIterator<Item = LegResult>) -> Vec<String> {
+    pub(crate) fn add(&mut self, legs: impl IntoIterator<Item = LegResult>) -> Vec<String> {
         self.legs.extend(legs);
         let place = |leg: &LegResult| self.selected.iter().position(|id| *id == leg.id);
         self.legs.sort_by_cached_key(place);
@@ -65,7 +65,7 @@ impl Results {
     }
 
     /// How many legs have this verdict.
-    pub fn count(&self, verdict: Verdict) -> usize {
+    pub(crate) fn count(&self, verdict: Verdict) -> usize {
         self.legs.iter().filter(|it| it.verdict == verdict).count()
     }
 
@@ -103,57 +103,57 @@ pub struct LegResult {
     /// The reason for the verdict, in one line.
     pub detail: String,
     /// The name of the plan's file, without its extension.
-    pub suite: String,
+    pub(crate) suite: String,
     /// As in the plan.
-    pub defect: String,
+    pub(crate) defect: String,
     /// The edited file, relative to the root.
-    pub file: String,
+    pub(crate) file: String,
     /// The line of the anchor, if it holds.
-    pub line: Option<usize>,
+    pub(crate) line: Option<usize>,
     /// As in the plan.
-    pub caught_by: Vec<String>,
+    pub(crate) caught_by: Vec<String>,
     /// How often each named test ran, and how it ended.
     #[serde(default)]
-    pub tests: Vec<TestResult>,
+    pub(crate) tests: Vec<TestResult>,
     /// Under `--matrix`, every test of the package that the defect turned red.
-    pub red: Option<Vec<String>>,
+    pub(crate) red: Option<Vec<String>>,
     /// The time from planting the defect to the verdict, without that of other legs.
-    pub seconds: f64,
+    pub(crate) seconds: f64,
     /// The edit as a unified diff.
-    pub diff: String,
+    pub(crate) diff: String,
 }
 
 /// The runs of one named test in each phase.
 #[derive(Debug, Deserialize, Serialize)]
-pub struct TestResult {
+pub(crate) struct TestResult {
     /// With as much of its place as tells it from the leg's other tests.
-    pub name: String,
+    pub(crate) name: String,
     /// Its package, target and name, which are the same in every leg.
-    pub id: Option<String>,
+    pub(crate) id: Option<String>,
     /// The signal or limit that ended it with the defect, or why a run failed in which it passed.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub remark: Option<String>,
+    pub(crate) remark: Option<String>,
     /// All runs together.
-    pub runs: usize,
+    pub(crate) runs: usize,
     /// Whether it both passed and failed on the same source.
-    pub flaky: bool,
+    pub(crate) flaky: bool,
     /// On clean source.
-    pub before: Runs,
+    pub(crate) before: Runs,
     /// With a harmless edit.
-    pub control: Runs,
+    pub(crate) control: Runs,
     /// With the defect.
-    pub defect: Runs,
+    pub(crate) defect: Runs,
     /// Once the defect was undone.
-    pub after: Runs,
+    pub(crate) after: Runs,
 }
 
 /// How often a test passed and failed in one phase.
 #[derive(Debug, Deserialize, Serialize)]
-pub struct Runs {
+pub(crate) struct Runs {
     /// Green runs.
-    pub passed: usize,
+    pub(crate) passed: usize,
     /// Red runs.
-    pub failed: usize,
+    pub(crate) failed: usize,
 }
 
 impl From<&Trial> for TestResult {
@@ -204,7 +204,7 @@ impl LegResult {
     }
 
     /// Whether someone has to look at this leg.
-    pub fn is_fault(&self) -> bool {
+    pub(crate) fn is_fault(&self) -> bool {
         !matches!(self.verdict, Verdict::Caught | Verdict::Skipped)
     }
 }

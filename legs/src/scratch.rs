@@ -23,7 +23,7 @@ pub struct Scratch<'a> {
     /// Holds the copy, the target folder and the lock.
     pub slot: PathBuf,
     /// The copy.
-    pub tree: PathBuf,
+    pub(crate) tree: PathBuf,
     pub(crate) source: &'a Source,
     pub(crate) mirror: Mirror<'a>,
     planted: Planted,
@@ -64,7 +64,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// Where cargo builds the copy.
-    pub fn target_dir(&self) -> PathBuf {
+    pub(crate) fn target_dir(&self) -> PathBuf {
         self.slot.join("build")
     }
 
@@ -104,7 +104,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// Undoes a defect, and whatever a test wrote.
-    pub fn restore(&mut self) -> Result<()> {
+    pub(crate) fn restore(&mut self) -> Result<()> {
         self.plant_all(Planted::new())
     }
 

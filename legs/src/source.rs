@@ -27,9 +27,9 @@ pub(crate) enum Entry {
 
 /// What the tests may need beside the source: a folder, or something that git ignores.
 pub(crate) struct Extra {
-    pub kind: ExtraKind,
+    pub(crate) kind: ExtraKind,
     /// Whether it lies inside a folder that [`is_installed`].
-    pub installed: bool,
+    pub(crate) installed: bool,
 }
 
 pub(crate) enum ExtraKind {
@@ -136,14 +136,14 @@ impl Source {
     }
 
     /// Every text file with this extension, and its text.
-    pub fn texts(&self, extension: &str) -> impl Iterator<Item = (&Path, &str)> {
+    pub(crate) fn texts(&self, extension: &str) -> impl Iterator<Item = (&Path, &str)> {
         let paths = self.entries.keys();
         let paths = paths.filter(move |path| path.extension().is_some_and(|it| it == extension));
         paths.filter_map(|path| Some((path.as_path(), self.text(path)?)))
     }
 
     /// A hash that is equal on two machines when they test the same source.
-    pub fn fingerprint(&self) -> String {
+    pub(crate) fn fingerprint(&self) -> String {
         let mut hash = Sha256::new();
         for (path, entry) in &self.entries {
             let content = match entry {
@@ -190,7 +190,7 @@ fn is_results(path: &Path, bytes: &[u8]) -> bool {
 }
 
 /// The SHA-256 of `bytes` in hex.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
     format!("{:x}", Sha256::digest(bytes))
 }
 

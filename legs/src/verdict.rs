@@ -38,17 +38,17 @@ impl fmt::Display for Verdict {
 /// The runs of one named test in each phase. A phase that was not reached is empty.
 #[derive(Clone, Debug)]
 pub(crate) struct Trial {
-    pub test: Test,
+    pub(crate) test: Test,
     /// Tells it from the leg's other tests.
-    pub label: String,
-    pub before: Tally,
-    pub control: Tally,
-    pub defect: Tally,
-    pub after: Tally,
+    pub(crate) label: String,
+    pub(crate) before: Tally,
+    pub(crate) control: Tally,
+    pub(crate) defect: Tally,
+    pub(crate) after: Tally,
 }
 
 impl Trial {
-    pub fn new(test: Test, before: Tally) -> Self {
+    pub(crate) fn new(test: Test, before: Tally) -> Self {
         Self {
             label: test.to_string(),
             test,
@@ -59,7 +59,7 @@ impl Trial {
         }
     }
 
-    pub fn phases(&self) -> [&Tally; 4] {
+    pub(crate) fn phases(&self) -> [&Tally; 4] {
         [&self.before, &self.control, &self.defect, &self.after]
     }
 }
@@ -78,14 +78,14 @@ pub(crate) enum Evidence {
 }
 
 impl Evidence {
-    pub fn of(trials: Vec<Trial>) -> Self {
+    pub(crate) fn of(trials: Vec<Trial>) -> Self {
         Self::Ran {
             trials,
             unbuilt_edit: false,
         }
     }
 
-    pub fn trials(&self) -> &[Trial] {
+    pub(crate) fn trials(&self) -> &[Trial] {
         match self {
             Self::Ran { trials, .. } => trials,
             _ => &[],

@@ -26,39 +26,39 @@ pub struct Leg {
     #[serde(default)]
     pub file: PathBuf,
     /// Text that occurs once in the file.
-    pub find: String,
+    pub(crate) find: String,
     /// That text with the defect.
-    pub replace: String,
+    pub(crate) replace: String,
     /// The cargo or Go package that holds the tests, or their suite or class in a JUnit report.
     #[serde(default)]
-    pub package: String,
+    pub(crate) package: String,
     /// Features of the cargo package.
     #[serde(default)]
-    pub features: BTreeSet<String>,
+    pub(crate) features: BTreeSet<String>,
     /// The cargo target or vitest project that holds the tests.
-    pub target: Option<String>,
+    pub(crate) target: Option<String>,
     /// The tests that must all fail.
-    pub caught_by: Vec<String>,
+    pub(crate) caught_by: Vec<String>,
     /// Architectures, systems and CPU features.
     #[serde(default)]
     pub needs: Vec<String>,
     /// A harmless replacement for `find`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub control: Option<String>,
+    pub(crate) control: Option<String>,
     /// Whether the defect keeps a test from ending, so that reaching a limit is its catch.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub hangs: bool,
+    pub(crate) hangs: bool,
     /// What its plan says of all legs.
     #[serde(skip_deserializing, skip_serializing_if = "Setup::is_default")]
-    pub setup: Setup,
+    pub(crate) setup: Setup,
     /// The file that defines the leg.
     #[serde(skip)]
-    pub plan: PathBuf,
+    pub(crate) plan: PathBuf,
 }
 
 impl Leg {
     /// The name of its plan.
-    pub fn suite(&self) -> String {
+    pub(crate) fn suite(&self) -> String {
         self.plan
             .file_stem()
             .unwrap_or_default()
@@ -70,7 +70,7 @@ impl Leg {
 /// The tool that starts a plan's tests.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum RunnerKind {
+pub(crate) enum RunnerKind {
     /// `cargo test`.
     #[default]
     Cargo,
@@ -88,26 +88,26 @@ pub enum RunnerKind {
 
 /// How the tests of a plan are started.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Setup {
+pub(crate) struct Setup {
     /// The tool.
-    pub runner: RunnerKind,
+    pub(crate) runner: RunnerKind,
     /// The words that start it, if not the usual ones.
-    pub command: Vec<String>,
+    pub(crate) command: Vec<String>,
     /// For a command of the plan's own: what builds the tests.
-    pub build: Vec<String>,
+    pub(crate) build: Vec<String>,
     /// The JUnit XML that the command writes: a file or a folder, relative to the root.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub report: Option<PathBuf>,
+    pub(crate) report: Option<PathBuf>,
     /// Variables for every command.
-    pub env: BTreeMap<String, String>,
+    pub(crate) env: BTreeMap<String, String>,
     /// Ignored paths that the copy does without.
-    pub leave_out: Vec<PathBuf>,
+    pub(crate) leave_out: Vec<PathBuf>,
     /// Whether several legs share the build that shows their tests green again.
-    pub batch: bool,
+    pub(crate) batch: bool,
     /// Whether a denied Rust lint stops the build.
-    pub keep_lints: bool,
+    pub(crate) keep_lints: bool,
     /// Whether a new copy starts from the dependencies that are built in the project.
-    pub share_builds: bool,
+    pub(crate) share_builds: bool,
 }
 
 impl Setup {
@@ -176,7 +176,7 @@ impl Words {
 }
 
 /// The legs in `text`, which is the content of the file `plan`, for the project in `root`.
-pub fn parse(text: &str, plan: &Path, root: &Path) -> Result<Vec<Leg>> {
+pub(crate) fn parse(text: &str, plan: &Path, root: &Path) -> Result<Vec<Leg>> {
     let legs = legs_of(&files::plain_text(text), root);
     let mut legs = legs.with_context(|| format!("{} is not a valid plan", plan.display()))?;
     for leg in &mut legs {

@@ -30,7 +30,7 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// `text` without a byte-order mark and with LF line ends.
-pub fn plain_text(text: &str) -> String {
+pub(crate) fn plain_text(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
@@ -60,7 +60,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Takes the lock in the file `path`, or returns `None` if another run holds it.
 ///
 /// The system releases it when the process ends, however it ends.
-pub fn try_lock(path: &Path) -> Result<Option<fs::File>> {
+pub(crate) fn try_lock(path: &Path) -> Result<Option<fs::File>> {
     let context = || format!("cannot lock {}", path.display());
     let file = fs::File::create(path).with_context(context)?;
     match file.try_lock() {

@@ -28,7 +28,7 @@ impl Provenance {
     }
 
     /// For a run that may have no Rust toolchain.
-    pub fn without_tools() -> Self {
+    pub(crate) fn without_tools() -> Self {
         let mut words = std::env::args_os();
         let program = PathBuf::from(words.next().unwrap_or_default());
         let program = program.file_name().unwrap_or_default().display();
@@ -69,7 +69,7 @@ pub fn cores() -> usize {
 }
 
 /// The processor, cores, memory and system in one line.
-pub fn hardware() -> String {
+pub(crate) fn hardware() -> String {
     let system = System::new_with_specifics(
         RefreshKind::nothing()
             .with_cpu(CpuRefreshKind::nothing())

@@ -40,7 +40,7 @@ pub fn watch_signals() -> Result<()> {
 
 /// A reason to kill a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
+pub(crate) enum Limit {
     Time(Duration),
     Memory(ByteSize),
 }
@@ -59,7 +59,7 @@ pub struct Finished {
     /// `None` if it was killed.
     pub status: Option<ExitStatus>,
     /// What it was killed at.
-    pub limit: Option<Limit>,
+    pub(crate) limit: Option<Limit>,
     pub stdout: String,
     pub stderr: String,
     pub elapsed: Duration,
@@ -98,7 +98,7 @@ pub fn capture_until(
 /// Like [`capture_until`], but `reached` also gets the child's id, and names the limit.
 ///
 /// If `merged`, both streams go to `stdout`, in the order in which they were written.
-pub fn watch(
+pub(crate) fn watch(
     command: &mut Command,
     merged: bool,
     mut reached: impl FnMut(Duration, u32, &File) -> Option<Limit>,
@@ -175,7 +175,7 @@ fn supervise(
 }
 
 /// A command as it would be typed into a shell.
-pub fn display(command: &Command) -> String {
+pub(crate) fn display(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
     super::text::shell_words(words)
 }
@@ -215,7 +215,7 @@ impl Drop for Group {
 }
 
 /// The end of what a child wrote to `file`.
-pub fn read_end(mut file: File) -> io::Result<String> {
+pub(crate) fn read_end(mut file: File) -> io::Result<String> {
     let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(KEPT_BYTES)))?;
     let mut bytes = Vec::new();

@@ -20,7 +20,7 @@ impl Shard {
     };
 
     /// Whether the item at `index` falls to this shard. Items are dealt in turn.
-    pub fn holds(self, index: usize) -> bool {
+    pub(crate) fn holds(self, index: usize) -> bool {
         index % usize::from(self.count) + 1 == usize::from(self.number)
     }
 }
