@@ -17,7 +17,6 @@ import java.util.Optional;
 
 /** Makes oracles of Jackson with its default settings. The argument is "tree" or "tokens". */
 final class JacksonAdapter extends Adapter {
-  private final ObjectMapper mapper = new ObjectMapper().setNodeFactory(new CountingNodes());
   private final boolean buildsTree;
   private JsonNode tree;
 
@@ -27,15 +26,21 @@ final class JacksonAdapter extends Adapter {
 
   public static void main(String[] arguments) throws IOException {
     var adapter = new JacksonAdapter("tree".equals(arguments[0]));
-    Versioned library = adapter.buildsTree ? adapter.mapper : adapter.mapper.getFactory();
+    ObjectMapper mapper = adapter.mapper();
+    Versioned library = adapter.buildsTree ? mapper : mapper.getFactory();
     adapter.serve(library.version().toString());
+  }
+
+  /** Each input gets its own: a name that a factory remembers can match one that is not UTF-8. */
+  private ObjectMapper mapper() {
+    return new ObjectMapper().setNodeFactory(new CountingNodes());
   }
 
   @Override
   boolean accepts(byte[] input) {
     try {
       if (buildsTree) {
-        tree = mapper.readTree(input);
+        tree = mapper().readTree(input);
         return !tree.isMissingNode();
       }
       readTokens(input);
@@ -65,7 +70,7 @@ final class JacksonAdapter extends Adapter {
   }
 
   private void readTokens(byte[] input) throws IOException {
-    try (JsonParser parser = mapper.createParser(input)) {
+    try (JsonParser parser = mapper().createParser(input)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (token.isScalarValue() || token.isStructStart()) {
           count();

@@ -1,6 +1,8 @@
 // Makes an oracle of json-c, reading a C string as json_tokener_parse does.
 #include <json.h>
 
+#include <memory>
+
 #include "protocol.hpp"
 
 static void visit(json_object *node, Walk &walk) {
@@ -36,10 +38,11 @@ static void visit(json_object *node, Walk &walk) {
 std::string version() { return json_c_version(); }
 
 bool decode(const std::string &input, Walk &count, Walk &value) {
-  static json_tokener *tokener = json_tokener_new();
-  json_tokener_reset(tokener);
-  json_object *tree = json_tokener_parse_ex(tokener, input.c_str(), -1);
-  if (json_tokener_get_error(tokener) != json_tokener_success) {
+  // json_tokener_reset would keep half a surrogate pair for the next input.
+  std::unique_ptr<json_tokener, void (*)(json_tokener *)> tokener(json_tokener_new(),
+                                                                  json_tokener_free);
+  json_object *tree = json_tokener_parse_ex(tokener.get(), input.c_str(), -1);
+  if (json_tokener_get_error(tokener.get()) != json_tokener_success) {
     // Each level still holds its unfinished value, which is not yet part of the level above.
     for (int level = 0; level <= tokener->depth; level++) {
       if (json_object *unfinished = tokener->stack[level].current) visit(unfinished, count);

@@ -49,7 +49,7 @@ static void visit(const Value &node, Walk &walk) {
 std::string version() { return RAPIDJSON_VERSION_STRING; }
 
 bool decode(const std::string &input, Walk &count, Walk &value) {
-  static Reader reader;
+  Reader reader;
   // The streams that Document::Parse makes of a pointer and a length.
   MemoryStream bytes(input.data(), input.size());
   EncodedInputStream<UTF8<>, MemoryStream> stream(bytes);

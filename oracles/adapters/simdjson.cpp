@@ -92,7 +92,7 @@ std::string version() {
 bool decode(const std::string &input, Walk &count, Walk &value) {
   padded_string padded(input);
   if (way == "on-demand") {
-    static ondemand::parser parser;
+    ondemand::parser parser;
     ondemand::document document;
     // It can be read only once, so one walk both counts and writes.
     Walk &walk = value.writes ? value : count;
@@ -100,7 +100,7 @@ bool decode(const std::string &input, Walk &count, Walk &value) {
     count.built = walk.built;
     return accepted;
   }
-  static dom::parser parser;
+  dom::parser parser;
   dom::element tree;
   if (parser.parse(padded).get(tree)) return false;
   visit(tree, count);
