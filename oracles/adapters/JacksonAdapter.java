@@ -3,6 +3,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.Versioned;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -15,7 +16,10 @@ import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Optional;
 
-/** Makes oracles of Jackson with its default settings. The argument is "tree" or "tokens". */
+/**
+ * Makes oracles of Jackson with its default settings. The argument is "tree" or "tokens". For
+ * Jackson 3, language.rs replaces the names that differ.
+ */
 final class JacksonAdapter extends Adapter {
   private final boolean buildsTree;
   private JsonNode tree;
@@ -27,13 +31,13 @@ final class JacksonAdapter extends Adapter {
   public static void main(String[] arguments) throws IOException {
     var adapter = new JacksonAdapter("tree".equals(arguments[0]));
     ObjectMapper mapper = adapter.mapper();
-    Versioned library = adapter.buildsTree ? mapper : mapper.getFactory();
+    Versioned library = adapter.buildsTree ? mapper : mapper.tokenStreamFactory();
     adapter.serve(library.version().toString());
   }
 
   /** Each input gets its own: a name that a factory remembers can match one that is not UTF-8. */
   private ObjectMapper mapper() {
-    return new ObjectMapper().setNodeFactory(new CountingNodes());
+    return JsonMapper.builder().nodeFactory(new CountingNodes()).build();
   }
 
   @Override
@@ -57,7 +61,7 @@ final class JacksonAdapter extends Adapter {
 
   private static TreeText.Kind<JsonNode> kindOf(JsonNode node) {
     if (node.isArray()) {
-      return new TreeText.Items<>(node.elements());
+      return new TreeText.Items<>(node.iterator());
     }
     if (node.isObject()) {
       return new TreeText.Members<>(node.fields());
@@ -65,7 +69,7 @@ final class JacksonAdapter extends Adapter {
     if (node.isDouble()) {
       return new TreeText.Literal<>(TreeText.shortest(node.doubleValue()));
     }
-    String text = node.asText();
+    String text = node.isNull() ? "null" : node.asText();
     return new TreeText.Literal<>(node.isTextual() ? TreeText.quoted(text) : text);
   }
 

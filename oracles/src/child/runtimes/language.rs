@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs;
 use std::io;
 use std::path::{self, PathBuf};
 use std::process::{Command, Stdio};
@@ -122,12 +123,20 @@ fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Resu
     let mut classpath = jars(system_jars)?;
     let jars = env::join_paths(&classpath).map_err(io::Error::other)?;
     let sources = [adapter!("Adapter.java"), adapter!("TreeText.java"), adapter];
-    let folder = cache::compiled(&sources, &jars.to_string_lossy(), |folder| {
+    let ported = (adapter.0 == "JacksonAdapter.java").then(|| for_jackson_3(adapter.1));
+    let folder = cache::compiled(&sources, &format!("{jars:?}{ported:?}"), |folder| {
         compiling();
         let mut javac = command("javac", &["--release", "17", "-proc:none"]);
         javac.args(["-J-XX:TieredStopAtLevel=1", "-Xmaxerrs", "1", "-cp"]);
         javac.arg(&jars).args(sources.map(|(name, _)| name));
-        run(javac.current_dir(folder)).map(drop)
+        match (run(javac.current_dir(folder)), &ported) {
+            (Err(as_2), Some(ported)) => {
+                fs::write(folder.join(adapter.0), ported)?;
+                let both = |as_3| io::Error::other(format!("{as_2}; for Jackson 3, {as_3}"));
+                run(&mut javac).map(drop).map_err(both)
+            }
+            (compiled, _) => compiled.map(drop),
+        }
     })?;
     classpath.insert(0, folder);
     // One collector thread and the quick compiler: up to three JVMs share the machine with us.
@@ -144,6 +153,19 @@ fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Resu
     let class = adapter.0.trim_end_matches(".java");
     java.0.extend([classpath, class.into()]);
     Ok(java)
+}
+
+/// Jackson 3 has another package, a few other names, and unchecked exceptions.
+fn for_jackson_3(adapter: &str) -> String {
+    adapter
+        .replace("com.fasterxml.jackson", "tools.jackson")
+        .replace("TextNode", "StringNode")
+        .replace("textNode", "stringNode")
+        .replace(".fields()", ".properties().iterator()")
+        .replace(
+            "(IOException ",
+            "(IOException | tools.jackson.core.JacksonException ",
+        )
 }
 
 fn jars(system_jars: &[&str]) -> io::Result<Vec<PathBuf>> {

@@ -57,7 +57,7 @@ pub(super) const DECODERS: &[Decoder] = &[
         name: "jackson",
         ways: &[("tree", Strict), ("tokens", Strict)],
         needs: "JDK 17 or later and libjackson2-databind-java, \
-                or name Jackson 2's jars in JSONTALLY_CLASSPATH",
+                or name the jars of Jackson 2 or 3 in JSONTALLY_CLASSPATH",
         language: Language::Java {
             adapter: adapter!("JacksonAdapter.java"),
             jars: &["jackson-annotations", "jackson-core", "jackson-databind"],
