@@ -90,8 +90,14 @@ when 'json'
   version = JSON::VERSION
   rejections = [JSON::ParserError, EncodingError]
   decode = ->(body) { JSON.parse(body) }
-  counting = { array_class: CountingContainer, object_class: CountingContainer }
-  count = ->(body) { Built.add(JSON.parse(body, counting)) }
+  if JSON.parse('0', on_load: ->(_) { true }) == true
+    # A parser with this hook fills a container only at its end. Only names come to it frozen.
+    on_load = ->(item) { item.tap { Built.add(item) unless item.is_a?(String) && item.frozen? } }
+    count = ->(body) { JSON.parse(body, on_load: on_load) }
+  else
+    counting = { array_class: CountingContainer, object_class: CountingContainer }
+    count = ->(body) { Built.add(JSON.parse(body, counting)) }
+  end
 else
   require 'oj'
   version = Oj::VERSION
