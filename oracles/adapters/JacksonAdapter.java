@@ -1,3 +1,4 @@
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.Versioned;
@@ -30,8 +31,7 @@ final class JacksonAdapter extends Adapter {
 
   public static void main(String[] arguments) throws IOException {
     var adapter = new JacksonAdapter("tree".equals(arguments[0]));
-    ObjectMapper mapper = adapter.mapper();
-    Versioned library = adapter.buildsTree ? mapper : mapper.tokenStreamFactory();
+    Versioned library = adapter.buildsTree ? adapter.mapper() : new JsonFactory();
     adapter.serve(library.version().toString());
   }
 
@@ -74,7 +74,7 @@ final class JacksonAdapter extends Adapter {
   }
 
   private void readTokens(byte[] input) throws IOException {
-    try (JsonParser parser = mapper().createParser(input)) {
+    try (JsonParser parser = new JsonFactory().createParser(input)) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
         if (token.isScalarValue() || token.isStructStart()) {
           count();

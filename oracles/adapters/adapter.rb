@@ -48,9 +48,6 @@ def count_tree(tree)
   end
 end
 
-# Text that waits on the stack among the values.
-Punctuation = Struct.new(:text)
-
 def quoted(string)
   escaped = string.b.gsub(/["\\\x00-\x1f]/n) do |byte|
     byte < ' ' ? format('\u%04x', byte.ord) : "\\#{byte}"
@@ -58,13 +55,13 @@ def quoted(string)
   "\"#{escaped}\""
 end
 
-def parts_of(container)
+# Punctuation waits on the stack as a symbol, which no tree holds.
+def push_contents(pending, container)
   is_array = container.is_a?(Array)
-  inside = container.each_with_index.flat_map do |item, index|
-    comma = Punctuation.new(index.zero? ? '' : ',')
-    is_array ? [comma, item] : [comma, item[0], Punctuation.new(':'), item[1]]
-  end
-  inside.unshift(Punctuation.new(is_array ? '[' : '{')) << Punctuation.new(is_array ? ']' : '}')
+  pending << (is_array ? :']' : :'}')
+  container.reverse_each { |item| is_array ? pending.push(item, :',') : pending.push(item[1], :':', item[0], :',') }
+  pending.pop unless container.empty?
+  pending << (is_array ? :'[' : :'{')
 end
 
 # Walks without recursion, since Oj reads any depth. Every kind of number spells itself as wanted.
@@ -73,11 +70,10 @@ def text_of(tree)
   pending = [tree]
   until pending.empty?
     case (value = pending.pop)
-    when Array, Hash then pending.concat(parts_of(value).reverse)
-    when Punctuation then text << value.text
+    when Symbol then text << value.name
+    when Array, Hash then push_contents(pending, value)
     when String then text << quoted(value)
-    when nil then text << 'null'
-    else text << value.to_s
+    else text << (value.nil? ? 'null' : value.to_s)
     end
   end
   text

@@ -159,6 +159,7 @@ fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Resu
 fn for_jackson_3(adapter: &str) -> String {
     adapter
         .replace("com.fasterxml.jackson", "tools.jackson")
+        .replace("core.JsonFactory", "core.json.JsonFactory")
         .replace("TextNode", "StringNode")
         .replace("textNode", "stringNode")
         .replace(".fields()", ".properties().iterator()")
