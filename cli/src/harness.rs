@@ -1,59 +1,59 @@
-//! The arguments of every command that runs decoders, and what those commands do with them.
+//! The arguments of every command that runs decoders, and the settings that they make.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
 use std::num::NonZero;
 use std::panic;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use jsontally::Dialect;
-use jsontally_oracles::{Finding, Law, Panel, Selection};
+use jsontally_oracles::inputs::{Files, Input};
+use jsontally_oracles::{Config, Selection, Settings, Target};
 
-use crate::arguments::{byte_limit, dialect};
-use crate::config::Config;
+use crate::arguments::{byte_limit, dialect, files_at};
 use crate::output::{self, shown};
 
 const TIMEOUT: &str = "10";
 const MAX_FILE_BYTES: &str = "16777216";
 
-/// What a finding holds beside its input, at most.
-const FINDING_HEAD_BYTES: u64 = 64 << 10;
+/// What a finding holds beside its input, at most: nearly all of that is earlier inputs.
+const REST_OF_A_FINDING_BYTES: u64 = 128 << 20;
 
 #[derive(clap::Args)]
 #[group(id = "harness")]
 pub struct Args {
     /// Use only this oracle, or this decoder's oracles; it is an error if it cannot run. `cmd` means the added decoders. May be repeated
     #[arg(long = "oracle", value_name = "NAME")]
-    pub oracles: Vec<String>,
+    oracles: Vec<String>,
     /// Add a decoder: a shell command that prints a version line, then answers each line of hex with `ok N` or `rejected N`. May be repeated
     #[arg(long = "oracle-cmd", value_name = "CMD")]
-    pub oracle_commands: Vec<String>,
+    oracle_commands: Vec<String>,
     /// Add the decoders and waivers of this TOML file. It holds commands, so it is read only when it is named
     #[arg(long = "config", value_name = "FILE")]
     config_file: Option<PathBuf>,
     /// Judge this counter in the place of ours: a shell command that answers each line of hex with a count
     #[arg(long, value_name = "CMD")]
-    pub subject: Option<String>,
+    subject: Option<String>,
     /// Use only the oracles that this dialect bounds. A subject or an added oracle is held to it, and otherwise to strict
     #[arg(long, value_parser = dialect())]
     pub dialect: Option<Dialect>,
-    /// Fail if Go, Node, Python, Jackson or Gson is missing
-    #[arg(long)]
-    require_all: bool,
     /// Fail if any of the built-in decoders is missing
+    #[arg(long, alias = "require-every-decoder", overrides_with = "require_all")]
+    require_all: bool,
+    /// Probe the built-in decoders with every pair of bytes too, as `check` always does with added ones
     #[arg(long)]
-    require_every_decoder: bool,
+    sweep_all: bool,
     /// Make a finding of an input on which a decoder crashes or hangs
     #[arg(long)]
     fail_on_crash: bool,
     /// How long a child process has for one answer, and as long again for each MiB of the input
     #[arg(long, value_name = "SECONDS", default_value = TIMEOUT, value_parser = seconds)]
     timeout: Duration,
-    /// Judge on this many threads; the result is the same for any number [default: all cores]
+    /// Work on this many threads or child processes at once; the result is the same for any number [default: all cores]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     /// Refuse a larger file, since every decoder builds all of it
@@ -61,9 +61,7 @@ pub struct Args {
     max_file_bytes: u64,
     /// Save findings here; the folder is made only if there is one
     #[arg(long, value_name = "DIR", default_value = "jsontally-findings")]
-    pub findings: PathBuf,
-    #[arg(skip)]
-    config: OnceLock<Config>,
+    findings: PathBuf,
 }
 
 pub fn seconds(text: &str) -> Result<Duration> {
@@ -73,40 +71,62 @@ pub fn seconds(text: &str) -> Result<Duration> {
 }
 
 impl Args {
-    pub fn config(&self) -> Result<&Config> {
-        let read = self
-            .config_file
-            .as_deref()
-            .filter(|_| self.config.get().is_none());
-        let read = read.map(Config::read).transpose()?;
-        Ok(self.config.get_or_init(|| read.unwrap_or_default()))
+    /// With `values`, the oracles are asked for what they build.
+    pub fn settings(&self, values: bool) -> Result<Settings<'_>> {
+        let config = self.config_file.as_deref().map(|path| {
+            let folder = path
+                .parent()
+                .filter(|it| path.is_file() && !it.as_os_str().is_empty());
+            let read = || anyhow::Ok(Config::parse(&fs::read_to_string(path)?, folder)?);
+            read().with_context(|| format!("cannot use {}", shown(path)))
+        });
+        let config = config.transpose()?.unwrap_or_default();
+        Ok(Settings {
+            selection: Selection {
+                oracles: self.oracles.clone(),
+                oracle_commands: self.oracle_commands.clone(),
+                config: config.clone(),
+                dialect: self.dialect,
+                subject: self.subject.clone(),
+                require_all: self.require_all,
+                timeout: self.timeout,
+                values,
+                jobs: self.jobs,
+                ..everything()
+            },
+            fail_on_crash: self.fail_on_crash,
+            sweep_all: self.sweep_all,
+            folder: self.findings.clone(),
+            replay_command: Box::new(move |path, oracles, is_crash| {
+                self.repro_command(&config, path, oracles, is_crash)
+            }),
+        })
     }
 
-    /// What the flags select, for [`assemble`].
-    pub fn selection(&self) -> Result<Selection> {
-        let mut selection = Selection::default();
-        selection.oracles.clone_from(&self.oracles);
-        selection.oracle_commands.clone_from(&self.oracle_commands);
-        selection.decoders.clone_from(&self.config()?.decoders);
-        selection.subject.clone_from(&self.subject);
-        selection.dialect = self.dialect;
-        selection.require_all = self.require_all;
-        selection.require_every_decoder = self.require_every_decoder;
-        selection.fail_on_crash = self.fail_on_crash;
-        selection.timeout = self.timeout;
-        selection.jobs = self.jobs.unwrap_or(selection.jobs);
-        Ok(selection)
-    }
-
-    /// Reads an input.
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let bytes = read_up_to(path, self.max_file_bytes)?;
-        self.admit(path, &bytes).map(|()| bytes)
+    /// The inputs of the files at `paths`, and how many they are. Each file is read when its turn comes.
+    pub fn inputs_at(&self, paths: &[PathBuf], target: Option<Target>) -> (Files<'_>, u64) {
+        let files = Vec::from_iter(paths.iter().flat_map(|path| files_at(path)));
+        let read = move |file: PathBuf| {
+            let bytes = read_up_to(&file, self.max_file_bytes)?;
+            self.admit(&file, &bytes)?;
+            let inputs = match target {
+                Some(target) => target.inputs(&bytes),
+                None => vec![bytes],
+            };
+            let named = |it| Ok(Input::file(shown(&file), it));
+            Ok(Vec::from_iter(inputs.into_iter().map(named)))
+        };
+        let count = files.len() * target.map_or(1, |it| it.inputs(b"").len());
+        let inputs = (files.into_iter()).flat_map(move |it| {
+            it.and_then(read)
+                .unwrap_or_else(|error| vec![Err(format!("{error:#}"))])
+        });
+        (Box::new(inputs), count as u64)
     }
 
     /// Reads a file that may hold an input in hex. What it holds has yet to pass [`Args::admit`].
     pub fn read_saved(&self, path: &Path) -> Result<Vec<u8>> {
-        let max = (self.max_file_bytes.saturating_mul(2)).saturating_add(FINDING_HEAD_BYTES);
+        let max = (self.max_file_bytes.saturating_mul(2)).saturating_add(REST_OF_A_FINDING_BYTES);
         let bytes = read_up_to(path, max)?;
         if bytes.len() as u64 > max {
             self.admit(path, &bytes)?;
@@ -124,16 +144,15 @@ impl Args {
         Ok(())
     }
 
-    /// The one command that replays `finding`, which was saved at `path`.
-    pub fn repro_finding(&self, path: &Path, finding: &Finding) -> String {
-        let oracle = Vec::from_iter(finding.violation.oracle.as_deref());
-        let is_crash = finding.violation.law == Law::Crash;
-        self.repro_command(path, &oracle, is_crash.then_some("--fail-on-crash"))
-    }
-
     /// The command that replays the file at `path` before `oracles`, with each flag of this run that
     /// bears on their answers.
-    pub fn repro_command(&self, path: &Path, oracles: &[&str], flag: Option<&str>) -> String {
+    fn repro_command(
+        &self,
+        config: &Config,
+        path: &Path,
+        oracles: &[&str],
+        is_crash: bool,
+    ) -> String {
         let path = match path.to_string_lossy() {
             path if path.starts_with('-') => format!("./{path}"),
             path => path.into(),
@@ -147,8 +166,7 @@ impl Args {
         if oracles.iter().any(|name| name.starts_with("cmd/")) {
             (self.oracle_commands.iter()).for_each(|it| add("--oracle-cmd", it));
         }
-        let mut named = self.config.get().into_iter().flat_map(|it| &it.decoders);
-        if named.any(|it| oracles.contains(&&*it.name)) {
+        if oracles.iter().any(|name| config.has(name)) {
             (self.config_file.iter()).for_each(|it| add("--config", &it.to_string_lossy()));
         }
         if !self.oracles.is_empty() {
@@ -157,27 +175,25 @@ impl Args {
         self.dialect
             .iter()
             .for_each(|it| add("--dialect", it.name()));
-        for (flag, value, default) in [
-            ("--timeout", self.timeout.as_secs_f64().to_string(), TIMEOUT),
-            (
-                "--max-file-bytes",
-                self.max_file_bytes.to_string(),
-                MAX_FILE_BYTES,
-            ),
-        ] {
+        let timeout = ("--timeout", self.timeout.as_secs_f64().to_string(), TIMEOUT);
+        let most = self.max_file_bytes.to_string();
+        for (flag, value, default) in [timeout, ("--max-file-bytes", most, MAX_FILE_BYTES)] {
             if value != default {
                 add(flag, &value);
             }
         }
-        output::command_line(words.iter().map(String::as_str).chain(flag))
+        words.extend(is_crash.then(|| "--fail-on-crash".into()));
+        output::command_line(words.iter().map(String::as_str))
     }
 }
 
-pub fn assemble(selection: &Selection) -> Result<Panel> {
+/// Every oracle that can run here.
+pub fn everything() -> Selection {
     report_each_panic_once();
-    let mut selection = selection.clone();
-    selection.on_compile = |name| output::note("compiling", format!("the adapter for {name}"));
-    Ok(Panel::assemble(&selection)?)
+    Selection {
+        on_compile: |name| output::note("compiling", format!("the adapter for {name}")),
+        ..Selection::default()
+    }
 }
 
 /// Reads one byte more than `max` if there is one.

@@ -4,18 +4,18 @@ mod arguments;
 mod calibrate;
 mod check;
 mod compression;
-mod config;
 mod count;
 mod diff;
 mod explain;
 mod fuzz;
 mod harness;
-mod input;
 #[cfg(test)]
 mod manual;
 mod oracles;
 mod output;
+mod progress;
 mod promote;
+mod publish;
 mod report;
 mod repro;
 
@@ -25,6 +25,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use jsontally_oracles::CountingAllocator;
+use jsontally_report::check::Check;
 
 use output::Status;
 
@@ -98,7 +99,8 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    CountingAllocator::on_exhaustion(out_of_memory);
+    let result = match Cli::try_parse().unwrap_or_else(|it| refuse(&it)).command {
         Command::Count(args) => count::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Diff(args) => diff::run(&args),
@@ -116,6 +118,22 @@ fn main() -> ExitCode {
         Status::CouldNotRun
     });
     status.into()
+}
+
+/// No report of an earlier run stands for one that has a mistake in its command line.
+fn refuse(error: &clap::Error) -> ! {
+    let arguments = Vec::from_iter(std::env::args_os().map(|it| it.to_string_lossy().into_owned()));
+    if error.use_stderr() {
+        let report = publish::failed::<Check>(&anyhow::anyhow!("{error}"));
+        drop(publish::Outputs::named_in(&arguments).write(&report, false));
+    }
+    error.exit()
+}
+
+fn out_of_memory() -> ! {
+    let message = b"error: out of memory; give it more, or smaller files\n";
+    let _ = std::io::stderr().write_all(message);
+    std::process::exit(Status::CouldNotRun as i32)
 }
 
 fn print_completions(shell: clap_complete::Shell) -> Result<Status> {

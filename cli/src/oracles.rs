@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use anyhow::Result;
-use jsontally_oracles::{OracleInfo, Panel, Selection};
-use jsontally_report::check::{Oracle, Skip};
+use jsontally_oracles::Panel;
+use jsontally_report::check::Oracle;
 use serde::Serialize;
 
 use crate::harness;
@@ -22,24 +22,6 @@ pub struct Args {
     json: bool,
 }
 
-pub fn described(info: &OracleInfo) -> Oracle {
-    Oracle {
-        name: info.name.clone(),
-        decoder: info.decoder.clone(),
-        version: info.version.clone(),
-        features: info.features.clone(),
-        dialect: info.dialect.to_string(),
-    }
-}
-
-pub fn skipped(panel: &Panel) -> Vec<Skip> {
-    let skips = panel.skipped().iter().map(|it| Skip {
-        name: it.oracle.name.clone(),
-        reason: it.reason.clone(),
-    });
-    skips.collect()
-}
-
 #[derive(Serialize)]
 struct Listed<'a> {
     #[serde(flatten)]
@@ -49,31 +31,24 @@ struct Listed<'a> {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
-    let panel = harness::assemble(&Selection::default())?;
-    let ready = panel.statistics().map(|(info, _)| (info, None));
-    let skipped = panel
-        .skipped()
-        .iter()
-        .map(|it| (&it.oracle, Some(&*it.reason)));
+    let panel = Panel::assemble(&harness::everything())?;
+    let oracles = panel.oracles();
+    let ready = oracles.iter().map(|info| (info, None));
+    let skipped = (panel.skipped().iter()).map(|it| (&it.oracle, Some(&*it.reason)));
     let mut out = output::stdout();
     let mut rows = vec![row!["oracle", "version", "dialect", "features", "here"]];
     for (info, reason) in ready.chain(skipped) {
         if args.json {
             let listed = Listed {
-                oracle: described(info),
+                oracle: info.described(),
                 available: reason.is_none(),
                 reason,
             };
             writeln!(out, "{}", serde_json::to_string(&listed)?)?;
         }
         let here = reason.map_or("ready".to_owned(), |reason| format!("SKIP: {reason}"));
-        rows.push(row![
-            info.name,
-            info.version,
-            info.dialect,
-            info.features.join(","),
-            here
-        ]);
+        let features = info.features.join(",");
+        rows.push(row![info.name, info.version, info.dialect, features, here]);
     }
     if !args.json {
         output::table(&mut out, rows[0].len(), &rows)?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
+use jsontally_report::check::Status as Verdict;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -25,6 +26,32 @@ impl From<Status> for ExitCode {
     fn from(status: Status) -> Self {
         Self::from(status as u8)
     }
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Pass => Self::Held,
+            Verdict::Fail => Self::Broken,
+            Verdict::Error => Self::CouldNotRun,
+        }
+    }
+}
+
+/// A line that starts with `PASS`, `FAIL` or `ERROR`.
+pub fn verdict(out: &mut impl Write, verdict: Verdict, text: &str) -> io::Result<()> {
+    let style = if verdict == Verdict::Pass { GOOD } else { BAD };
+    writeln!(
+        out,
+        "{style}{}{style:#} {}",
+        verdict.name(),
+        printable(text)
+    )
+}
+
+/// A line that starts with a word such as `SKIP`.
+pub fn label(out: &mut impl Write, word: &str, text: &str) -> io::Result<()> {
+    writeln!(out, "{NOTABLE}{word}{NOTABLE:#} {}", printable(text))
 }
 
 /// Standard output. When its reader leaves, the command still ends with the status of all its work.

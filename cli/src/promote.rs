@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use jsontally_oracles::Finding;
 
-use crate::diff;
 use crate::output::{self, Status, shown};
 
 pub const EXAMPLES: &str = "\
@@ -25,15 +24,16 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Status> {
     let name = shown(&args.finding);
     let file = std::fs::read(&args.finding).with_context(|| format!("cannot read {name}"))?;
+    let finding = Finding::read(&args.finding, &file).context(name.clone())?;
+    let finding = finding.with_context(|| {
+        format!(
+            "{name} is not a finding; `jsontally repro` makes one of raw bytes that break a law"
+        )
+    })?;
     ensure!(
-        !diff::is_difference(&file),
+        finding.violation().is_some(),
         "{name} is a difference between decoders, which is no test of the count"
     );
-    ensure!(
-        Finding::is_meant_at(&args.finding, &file),
-        "{name} is not a finding; `jsontally repro` makes one of raw bytes that break a law"
-    );
-    let finding = Finding::parse(&file).context(name)?;
     ensure!(
         args.corpus.is_dir(),
         "there is no folder {}; run this at the root of a checkout, or pass --corpus",

@@ -4,6 +4,7 @@
 //   string=REGEX                                                       strings of one more form
 //   answers=trees|zero|rejections|capped                               a fault of the adapter
 //   crash=TEXT  hang=TEXT                                              on any input with that text
+//   after=TEXT                                                         no fault until an input had that text
 import { readSync, writeSync } from "node:fs";
 
 const option = Object.fromEntries(
@@ -17,6 +18,7 @@ const SPACE = /[ \t\r\n]*/y;
 let text = "";
 let at = 0;
 let built = 0;
+let isFaulty = option.after === undefined;
 
 function matches(pattern) {
   pattern.lastIndex = at;
@@ -56,7 +58,7 @@ function value(depth) {
   const name = () => next("") && text[at] === '"' && matches(SCALAR) && next(":");
   if (next("[")) return contents("]", () => value(depth + 1));
   if (next("{")) return contents("}", () => name() && value(depth + 1));
-  const found = takes(option.value) || matches(STRING) || (takes(option.quote) ? skipsPast(option.quote) : matches(SCALAR));
+  const found = (isFaulty && takes(option.value)) || matches(STRING) || (takes(option.quote) ? skipsPast(option.quote) : matches(SCALAR));
   if (found) built += 1;
   return found;
 }
@@ -81,12 +83,13 @@ for (let length; (length = readSync(0, chunk)) > 0; ) {
   let answers = "";
   for (const line of lines) {
     text = Buffer.from(line, "hex").latin1Slice();
-    if ([option.crash, option.hang].some((it) => it !== undefined && text.includes(it))) {
+    if (isFaulty && [option.crash, option.hang].some((it) => it !== undefined && text.includes(it))) {
       writeSync(1, answers);
       if (option.hang !== undefined) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
       process.exit(3);
     }
     answers += `${answer()}\n`;
+    isFaulty ||= text.includes(option.after);
   }
   writeSync(1, answers);
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import decimal
 import json
 import math
+import os
 import re
 import struct
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 Members = list[tuple[str, Any]]
 Read = Callable[[bytes], Any]
 
+NAMES: dict[str, str] = {}
 STRING = r'"(?:[^"\\]|\\.)*"?'
 
 
@@ -58,6 +60,11 @@ def merging(key: Callable[[str], str]) -> Read:
     return loads(object_pairs_hook=merge)
 
 
+def cached_name(name: str) -> str:
+    """Takes a name for the first that it ever read with the same letters in any case."""
+    return NAMES.setdefault(name.lower(), name)
+
+
 def unrepeated(members: Members) -> object:
     return dict(members) if len(dict(members)) == len(members) else refuse(members)
 
@@ -80,6 +87,9 @@ QUIRKS: dict[str, Read] = {
     "first-wins": loads(object_pairs_hook=lambda members: dict(reversed(members))),
     "merges-cases": merging(str.lower),
     "merges-normal-forms": merging(lambda name: unicodedata.normalize("NFC", name)),
+    "caches-names": changing(dict, lambda it: {cached_name(k): v for k, v in it.items()}),
+    "moody": changing(int, lambda it: it + (not os.path.exists("ran"))),
+    "cuts-at-200": changing(str, lambda it: it[:200]),
     "doubles": loads(parse_int=float),
     "wraps-32-bits": changing(int, lambda it: (it + 2**31) % 2**32 - 2**31),
     "single-floats": changing(float, single),
@@ -138,6 +148,8 @@ def main(quirk: str) -> None:
             print("ok 1" if quirk == "silent" else f"ok 1 {value}", flush=True)
         except ValueError:
             print("rejected 0", flush=True)
+        if quirk == "moody":
+            open("ran", "w").close()
 
 
 if __name__ == "__main__":

@@ -1,18 +1,16 @@
-//! Real decoders, the laws that a counter owes them, and inputs that test both.
+//! The engine behind `jsontally check`, `fuzz`, `diff` and `repro`.
+//!
+//! Only [`Meter`], [`CountingAllocator`] and [`shapes`] are an API. The rest serves this project's
+//! own programs, and changes with them.
 //!
 //! | module | job |
 //! | --- | --- |
-//! | `decoders` | one file for each Rust decoder, behind the trait [`Oracle`] |
-//! | `child`, `adapters/` | decoders and counters in other processes. A decoder is one adapter and one table row |
-//! | `recogniser` | RFC 8259: what is valid, and how many values it holds |
-//! | `reference` | a second implementation of the counting rule |
-//! | [`laws`] | each law about the count |
-//! | `harness` | runs those laws against oracles in this process, on one thread |
-//! | `panel` | adds child processes, threads and the laws about oracles |
-//! | [`generate`], [`shapes`], [`probe`], `evolve` | inputs: seeded, costly, fixed, and grown from earlier ones |
-//! | `target` | the body of each fuzz target |
-//! | `shrink`, `finding`, `stored` | from a broken law to a file that replays |
-//! | [`diff`] | where two decoders read the same bytes differently |
+//! | [`inputs`] | the sources: probes, generators, mutation, fuzz targets |
+//! | `decoders`, `adapters/` | one trait for a decoder, in this process or another |
+//! | `run` | the one loop, its panel of oracles, waivers and the verdict |
+//! | [`laws`] | the judge of `check`: what a counter and an adapter owe |
+//! | `diff` | the judge of `diff`: where two decoders differ, and why |
+//! | `findings` | one type of finding, the shrinker, the store and the replay |
 //!
 //! # Invariants
 //!
@@ -20,45 +18,26 @@
 //! - The recogniser and the reference share no code with the counter, and no decoder defines "valid".
 //! - An oracle that builds nothing, or less than it must have, fails the run.
 //! - No decoder's own encoder writes the value that it read.
-//! - `generate/recipes.rs` and a difference's `id` never change, because stored corpora and
+//! - `inputs/generate/recipes.rs` and a difference's `id` never change, because stored corpora and
 //!   baselines depend on them.
 
-mod child;
 mod decoders;
-pub mod diff;
+mod diff;
 mod error;
-mod escape;
-mod evolve;
 mod files;
-mod finding;
-pub mod generate;
-mod harness;
+mod findings;
+pub mod inputs;
 pub mod laws;
-mod meter;
-mod oracle;
-mod panel;
-pub mod probe;
-mod quantity;
-mod recogniser;
-mod reference;
-pub mod shapes;
-mod shrink;
-mod stored;
-mod target;
-mod violation;
+mod run;
+pub mod text;
 
-pub use child::AddedDecoder;
-pub use decoders::rust_oracles;
+pub use decoders::{
+    Answer, CountingAllocator, Meter, OracleInfo, Outcome, RustOracle, Selection, Skipped,
+};
+pub use diff::diff;
 pub use error::Error;
-pub use escape::{escape, excerpt};
-pub use evolve::Population;
-pub use files::write_whole;
-pub use finding::{Culprit, Finding, count_without_hazards, keep_input};
-pub use harness::{Claim, Harness, Statistics, Verdict};
-pub use laws::{Law, Violation};
-pub use meter::{CountingAllocator, Meter};
-pub use oracle::{Oracle, OracleInfo, Outcome, Reading, Skipped};
-pub use panel::{Judgement, Panel, Selection};
-pub use quantity::quantity;
-pub use recogniser::{Invalid, Valid, recognise};
-pub use target::Target;
+pub use files::{is_stream, write_whole};
+pub use findings::{Case, Culprit, Fault, Finding, Judged, Replay, Seen, keep_input};
+pub use inputs::{Bytes, Target, shapes};
+pub use laws::{Law, Violation, check};
+pub use run::{Config, Panel, Plan, Progress, Row, Settings};

@@ -72,18 +72,13 @@ pub fn model_named(name: &str) -> Result<&'static Model> {
 
 #[cfg(test)]
 mod tests {
-    use jsontally_oracles::rust_oracles;
-
     use super::*;
 
     #[test]
     fn a_way_comes_before_its_decoder_and_a_new_decoder_has_no_model() {
         let model = |decoder: &str, way, chosen| {
-            let oracle = OracleInfo {
-                name: format!("{decoder}/{way}"),
-                decoder: decoder.into(),
-                ..rust_oracles()[0].info().clone()
-            };
+            let mut oracle = OracleInfo::default();
+            (oracle.name, oracle.decoder) = (format!("{decoder}/{way}"), decoder.into());
             model_of(&oracle, chosen).map(|it| it.name)
         };
         let chosen = [parse("sonic-rs=lax").unwrap()];

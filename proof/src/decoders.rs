@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jsontally_oracles::{OracleInfo, Panel, Violation, excerpt};
+use jsontally_oracles::laws::Effort;
+use jsontally_oracles::text::excerpt;
+use jsontally_oracles::{Bytes, Law, OracleInfo, Panel, Violation};
 use jsontally_theorems::Model;
 
 use crate::assignment::{Assignment, model_of};
@@ -37,11 +39,13 @@ pub fn check(
             return Ok(());
         }
     };
-    let mut broken_law: Option<(Violation, &[u8])> = None;
+    let mut broken_law: Option<(Violation, &Bytes)> = None;
     for batch in inputs.all.chunks(BATCH) {
-        for (input, judgement) in batch.iter().zip(panel.judge_quickly(batch)?) {
+        for (input, (row, judgement)) in
+            batch.iter().zip(panel.judge(batch, Effort::OneExperiment)?)
+        {
             let mut bounds = BTreeMap::new();
-            for (trial, outcome) in trials.iter_mut().zip(&judgement.outcomes) {
+            for (trial, outcome) in trials.iter_mut().zip(row.outcomes()) {
                 let (model, built) = (trial.model, outcome.built().unwrap_or(0));
                 let bound = *bounds
                     .entry(model.name)
@@ -49,8 +53,11 @@ pub fn check(
                 trial.active += usize::from(built > 0);
                 trial.excess = trial.excess.or((built > bound).then_some((input, built)));
             }
-            let violation = judgement.violations.into_iter().next();
-            broken_law = broken_law.or(violation.map(|it| (it, &**input)));
+            let violation = judgement
+                .violations
+                .into_iter()
+                .find(|it| it.law != Law::Crash);
+            broken_law = broken_law.or(violation.map(|it| (it, input)));
         }
     }
 
@@ -119,8 +126,5 @@ fn trials<'a>(panel: &Panel, chosen: &[Assignment]) -> Result<Vec<Trial<'a>>, St
         }
     };
     (panel.skipped().iter()).try_for_each(|it| trial(&it.oracle).map(drop))?;
-    panel
-        .statistics()
-        .map(|(oracle, _)| trial(oracle))
-        .collect()
+    panel.oracles().iter().map(trial).collect()
 }

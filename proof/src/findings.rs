@@ -4,7 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jsontally_oracles::{Law, OracleInfo, Panel, Selection, Violation, keep_input, rust_oracles};
+use jsontally_oracles::laws::Effort;
+use jsontally_oracles::{
+    Bytes, Finding, Law, OracleInfo, Panel, RustOracle, Selection, Violation, keep_input,
+};
 use jsontally_theorems::{Claim, Model, completed};
 
 pub struct Findings {
@@ -26,10 +29,14 @@ impl Findings {
     pub fn counterexample(&self, claim: &Claim, input: &[u8]) -> Result<String> {
         // A decoder may need the whole document, and a limit shows only the greatest depth.
         let deeper = [input, &b"[".repeat(input.len() + 1)].concat();
-        let inputs = [input.to_vec(), completed(claim.model, input), deeper];
-        let mut selection = Selection::default();
-        selection.oracles = Vec::from_iter(rust_oracles().iter().map(|it| it.info().name.clone()));
-        if let Some(replay) = self.first_broken(&selection, &inputs, |_| true)? {
+        let inputs = [input.to_vec(), completed(claim.model, input), deeper].map(Bytes::from);
+        let mut selection = Selection {
+            oracles: RustOracle::counting()
+                .map(|it| it.info.name.clone())
+                .collect(),
+            ..Selection::default()
+        };
+        if let Some(replay) = self.first_broken(&selection, &inputs, |it| it.law != Law::Crash)? {
             return Ok(replay);
         }
         let command = format!("{} oracle {}", self.program, claim.model.name);
@@ -51,17 +58,22 @@ impl Findings {
     /// Puts `model` on trial as a counter, for which `oracle` builds too much from `input`.
     pub fn weak_model(&self, oracle: &OracleInfo, model: &Model, input: &[u8]) -> Result<String> {
         let command = format!("{} subject {}", self.program, model.name);
-        let mut selection = Selection::default();
-        selection.dialect = Some(oracle.dialect);
-        selection.oracles = vec![oracle.name.clone()];
-        selection.subject = Some(command.clone());
-        let replay = self.first_broken(&selection, &[input.to_vec()], is_unsound)?;
+        let selection = Selection {
+            dialect: Some(oracle.dialect),
+            oracles: vec![oracle.name.clone()],
+            subject: Some(command.clone()),
+            ..Selection::default()
+        };
+        let replay = self.first_broken(&selection, &[input.into()], is_unsound)?;
         let replay = replay.with_context(|| format!("{} changed its answer", oracle.name))?;
         Ok(format!("{replay} --subject {}", word(&command)?))
     }
 
-    pub fn save(&self, panel: &mut Panel, violation: &Violation, input: &[u8]) -> Result<String> {
-        let path = panel.shrink(violation, input).save(&self.folder)?;
+    pub fn save(&self, panel: &mut Panel, violation: &Violation, input: &Bytes) -> Result<String> {
+        let path = match Finding::of_violation(panel, violation, input)? {
+            Some(finding) => finding.save(&self.folder)?,
+            None => keep_input(input, &self.folder)?,
+        };
         Ok(format!(
             "jsontally repro {}",
             word(&path.to_string_lossy())?
@@ -71,12 +83,12 @@ impl Findings {
     fn first_broken(
         &self,
         selection: &Selection,
-        inputs: &[Vec<u8>],
+        inputs: &[Bytes],
         is_meant: fn(&Violation) -> bool,
     ) -> Result<Option<String>> {
         let mut panel = Panel::assemble(selection)?;
-        for input in inputs {
-            if let Some(violation) = panel.judge(input)?.violations.into_iter().find(is_meant) {
+        for (input, (_, judgement)) in inputs.iter().zip(panel.judge(inputs, Effort::Full)?) {
+            if let Some(violation) = judgement.violations.into_iter().find(is_meant) {
                 return self.save(&mut panel, &violation, input).map(Some);
             }
         }

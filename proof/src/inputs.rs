@@ -6,8 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use jsontally_oracles::inputs::generate;
 use jsontally_oracles::shapes::Shape;
-use jsontally_oracles::{Finding, Target, generate};
+use jsontally_oracles::{Finding, Target};
 use jsontally_scanner::Limits;
 use jsontally_theorems::Example;
 
@@ -51,7 +52,8 @@ impl Inputs {
 pub fn others(project_corpus: &Path, fuzz_corpus: Option<&Path>) -> Result<Others> {
     let mut project = files_in(&project_corpus.join("cases"))?;
     for file in files_in(&project_corpus.join("findings"))? {
-        project.push(Finding::parse(&file)?.input);
+        let finding = Finding::read(project_corpus, &file)?.context("a file is no finding")?;
+        project.push(finding.case().input.to_vec());
     }
     project.extend(generate::seeded(0).take(GENERATED));
     let mut fuzzed = Vec::new();

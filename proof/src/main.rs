@@ -75,8 +75,10 @@ fn main() -> Result<()> {
 fn prove(args: &Args) -> Result<Summary> {
     let findings = Findings::new(&args.findings)?;
     let mut summary = Summary::default();
-    let mut selection = Selection::default();
-    selection.oracles.clone_from(&args.oracle);
+    let selection = Selection {
+        oracles: args.oracle.clone(),
+        ..Selection::default()
+    };
     // Not scoped: a failure does not wait for the covering inputs of a wrong scanner.
     let cover = thread::spawn(jsontally_theorems::cover);
     if !theorems::decide(&findings, &mut summary)? {

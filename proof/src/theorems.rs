@@ -1,7 +1,7 @@
 //! Decides every claim, and shows that every hazard is needed.
 
 use anyhow::Result;
-use jsontally_oracles::escape;
+use jsontally_oracles::text::escape;
 use jsontally_scanner::HazardKind;
 use jsontally_theorems::{Claim, Failure, Model, need_for};
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use jsontally_oracles::laws::Effort;
 use jsontally_oracles::{Finding, Law, Panel, Selection};
 use serde_json::Value;
 
@@ -52,13 +53,19 @@ fn a_real_decoder_catches_each_model_that_is_too_weak_for_it() {
         let [path, _flag, subject] = shlex::split(replay).unwrap().try_into().unwrap();
         assert!(subject.ends_with(model), "{subject}");
 
-        let finding = Finding::parse(&fs::read(path).unwrap()).unwrap();
-        let mut selection = Selection::default();
-        selection.oracles = vec![oracle.into()];
-        selection.dialect = Some(finding.violation.dialect);
-        selection.subject = Some(subject);
-        let judgement = Panel::assemble(&selection).unwrap().judge(&finding.input);
-        assert_eq!(judgement.unwrap().violations[0].law, Law::Sound);
+        let finding = Finding::read(Path::new(&path), &fs::read(&path).unwrap());
+        let finding = finding.unwrap().unwrap();
+        let selection = Selection {
+            oracles: vec![oracle.into()],
+            dialect: finding.violation().map(|it| it.dialect),
+            subject: Some(subject),
+            ..Selection::default()
+        };
+        let input = std::slice::from_ref(&finding.case().input);
+        let judged = Panel::assemble(&selection)
+            .unwrap()
+            .judge(input, Effort::Full);
+        assert_eq!(judged.unwrap()[0].1.violations[0].law, Law::Sound);
     }
 }
 

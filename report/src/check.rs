@@ -15,6 +15,9 @@ pub struct Check {
     pub command: String,
     /// jsontally's version.
     pub version: String,
+    /// When the run started, in RFC 3339. Empty in a report of an earlier release.
+    #[serde(default)]
+    pub date: String,
     /// The back end that was held to every law.
     pub backend: String,
     /// The back ends that were compared with it.
@@ -37,6 +40,9 @@ pub struct Check {
     pub valid: u64,
     /// The inputs and probes that break a law, unless a waiver covers it.
     pub broken: u64,
+    /// How many of them break each law.
+    #[serde(default)]
+    pub broken_by_law: BTreeMap<String, u64>,
     /// The probes that ran before the inputs.
     #[serde(default)]
     pub probes: u64,
@@ -49,7 +55,7 @@ pub struct Check {
     pub skipped: Vec<Skip>,
     /// Oracles that build nothing, against which any count would pass.
     pub idle: Vec<String>,
-    /// Why paths went unchecked.
+    /// What went unchecked, and why.
     pub errors: Vec<String>,
     /// One shrunk input for each way in which a law is broken.
     pub findings: Vec<Found>,
@@ -165,6 +171,9 @@ pub struct Found {
     pub detail: String,
     /// The start of the input, escaped.
     pub excerpt: String,
+    /// What a decoder has to read before it, escaped. Nearly always nothing.
+    #[serde(default)]
+    pub after: Vec<String>,
     /// The input's length.
     pub bytes: usize,
     /// The name of the input before it was shrunk.

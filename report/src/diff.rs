@@ -2,19 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Oracle, Skip, Status};
+use crate::check::{Crash, Found, Oracle, Skip, Status, Waiver};
 
 /// One run of `diff` or `fuzz --diff`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Diff {
     /// [`FORMAT`](crate::FORMAT).
     pub format: u64,
-    /// `ERROR` if something went uncompared, and otherwise `FAIL` if a difference is new.
+    /// The verdict.
     pub status: Status,
     /// The command line.
     pub command: String,
     /// jsontally's version.
     pub version: String,
+    /// When the run started, in RFC 3339. Empty in a report of an earlier release.
+    #[serde(default)]
+    pub date: String,
     /// Set if the inputs were generated.
     pub seed: Option<u64>,
     /// How long the run took.
@@ -23,6 +26,9 @@ pub struct Diff {
     pub inputs: u64,
     /// The probes that ran before the inputs.
     pub probes: u64,
+    /// The inputs and probes on which some two oracles' values were compared.
+    #[serde(default)]
+    pub compared: u64,
     /// The report whose differences are not new.
     pub baseline: Option<String>,
     /// The oracles that were compared.
@@ -31,10 +37,22 @@ pub struct Diff {
     pub skipped: Vec<Skip>,
     /// The pairs that never both answered about an input that they both read.
     pub never_compared: Vec<[String; 2]>,
-    /// Why paths went uncompared.
+    /// The pairs of decoders of which no two oracles' values were compared.
+    #[serde(default)]
+    pub no_values: Vec<[String; 2]>,
+    /// What went uncompared, and why.
     pub errors: Vec<String>,
     /// One for each cause, most harmful first.
     pub differences: Vec<Difference>,
+    /// With `--fail-on-crash`, a shrunk input for each oracle that crashes or hangs.
+    #[serde(default)]
+    pub findings: Vec<Found>,
+    /// The first inputs on which each oracle crashed or hung.
+    #[serde(default)]
+    pub crashes: Vec<Crash>,
+    /// The waivers of the configuration file.
+    #[serde(default)]
+    pub waivers: Vec<Waiver>,
 }
 
 /// An oracle that was compared.
@@ -45,7 +63,7 @@ pub struct Compared {
     pub oracle: Oracle,
     /// How much of an input it reads, in words.
     pub reads: String,
-    /// It reported no value, so it was compared on acceptance alone.
+    /// No value of it was compared with another oracle's.
     pub acceptance_only: bool,
     /// The inputs on which it crashed or hung, and so was not compared.
     pub failures: u64,
@@ -83,6 +101,9 @@ pub struct Example {
     pub excerpt: String,
     /// All of it.
     pub input_hex: String,
+    /// What a decoder has to read before it, escaped. Nearly always nothing.
+    #[serde(default)]
+    pub after: Vec<String>,
     /// The name of the input before it was shrunk.
     pub shrunk_from: String,
     /// The oracles of its pairs, grouped by what they read.
@@ -100,7 +121,7 @@ pub struct Reading {
     pub oracles: Vec<String>,
     /// Whether they accept it.
     pub accepted: bool,
-    /// The start of the value as JSON text, escaped, if they report one.
+    /// The value as JSON text, escaped, if they report one. Of a long one, the part where it differs.
     pub value: Option<String>,
 }
 

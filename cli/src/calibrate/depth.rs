@@ -1,20 +1,17 @@
 //! How deep a decoder reads, and which limits a sample with a hazard needs.
 
 use jsontally::{Decoder, Dialect, Limits};
-use jsontally_oracles::{Outcome, rust_oracles};
+use jsontally_oracles::{Outcome, RustOracle};
 
 /// Above the ceiling of every decoder here that has one.
 const DEEPEST_TRIED: u64 = 2_048;
 
 /// The most nested arrays that `decoder` builds into its tree, or `None` if it sets no limit.
 pub fn ceiling(decoder: Decoder) -> Option<u64> {
-    let names = ["value", "owned", "partial"].map(|way| format!("{decoder}/{way}"));
-    let mut oracles = rust_oracles().into_iter();
-    let tree = oracles.find(|it| names.contains(&it.info().name));
-    let mut tree = tree.expect("every decoder has a tree oracle");
+    let tree = RustOracle::tree_of(decoder);
     let rejects = |depth| {
         let nested = ["[", "]"].map(|it| it.repeat(depth as usize)).concat();
-        matches!(tree.decode(nested.as_bytes()), Outcome::Rejected(_))
+        matches!(tree.decode(nested.as_bytes()).outcome, Outcome::Rejected(_))
     };
     let rejected = first(DEEPEST_TRIED, rejects);
     (rejected < DEEPEST_TRIED).then(|| rejected - 1)

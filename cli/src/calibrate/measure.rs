@@ -94,7 +94,11 @@ fn sweep(meter: Meter, workload: &Workload, bounds: Bounds, progress: &ProgressB
         };
         for (worst, &decoder) in decoders.iter_mut().zip(workload.decoders) {
             let admitted = limits.with_dialect(decoder.dialect()).check(&body).is_ok();
-            let peak = admitted.then(|| meter.decoding(decoder, &body));
+            // Quoting a string in an error is slow, and no shape has a longer one than this.
+            let peak = admitted.then(|| match shape.name() {
+                "one long string" => meter.decoding(decoder, &body),
+                _ => meter.building(decoder, &body),
+            });
             if peak > worst.peak {
                 (worst.peak, worst.shape) = (peak, Some(shape.name()));
             }

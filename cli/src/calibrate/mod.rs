@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use jsontally::{Decoder, Dialect, Limits};
-use jsontally_oracles::{Meter, rust_oracles, write_whole};
+use jsontally_oracles::{Meter, RustOracle, write_whole};
 use serde::Serialize;
 
 use crate::arguments::byte_limit;
@@ -156,10 +156,7 @@ fn calibrate(args: &Args) -> Result<Report> {
         memory: args.memory,
         concurrent: args.concurrent,
         decodes: args.decodes,
-        decoders: decoders
-            .iter()
-            .filter_map(|&it| published(it, &samples))
-            .collect(),
+        decoders: decoders.iter().map(|&it| published(it, &samples)).collect(),
         lowest,
         candidates,
         guard,
@@ -172,13 +169,12 @@ fn calibrate(args: &Args) -> Result<Report> {
     })
 }
 
-fn published(decoder: Decoder, samples: &[Sample]) -> Option<Published> {
+fn published(decoder: Decoder, samples: &[Sample]) -> Published {
     let (name, bound) = (decoder.name(), decoder.heap_bound());
-    let mut infos = rust_oracles().into_iter().map(|it| it.info().clone());
-    let info = infos.find(|info| info.decoder == name)?;
+    let info = RustOracle::tree_of(decoder).info.clone();
     let max_depth = depth::ceiling(decoder);
     let too_deep = (samples.iter()).filter(|it| max_depth.is_some_and(|most| it.depth > most));
-    Some(Published {
+    Published {
         name,
         version: info.version,
         features: info.features,
@@ -187,7 +183,7 @@ fn published(decoder: Decoder, samples: &[Sample]) -> Option<Published> {
         fixed: bound.fixed,
         max_depth,
         rejects: too_deep.map(|it| it.name.clone()).collect(),
-    })
+    }
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
@@ -200,12 +196,7 @@ fn size(text: &str) -> Result<u64, &'static str> {
 
 /// Takes a decoder's name, or that of any of its oracles.
 fn decoder(name: &str) -> Result<Decoder, String> {
-    let oracles = rust_oracles();
-    let oracle = oracles
-        .iter()
-        .map(|it| it.info())
-        .find(|it| it.name == name);
-    let name = oracle.map_or(name, |info| &info.decoder);
+    let name = RustOracle::named(name).map_or(name, |it| &it.info.decoder);
     let mut decoders = Decoder::ALL.iter().copied();
     decoders.find(|it| it.name() == name).ok_or_else(|| {
         let names: Vec<_> = Decoder::ALL.iter().map(|it| it.name()).collect();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use jsontally::{Dialect, Hazard, Limits};
-use jsontally_oracles::{laws, recognise};
+use jsontally_oracles::laws::{self, recognise};
 use serde::Serialize;
 
 use super::depth;

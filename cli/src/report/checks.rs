@@ -5,6 +5,7 @@ use jsontally_report::verify::{RungStatus, Verify};
 use minijinja::{Value, context};
 use serde::Serialize;
 
+use super::check_text::{IDLE, conclusion};
 use super::render::Document;
 
 /// One run of `check`, under the name of its step.
@@ -12,6 +13,7 @@ use super::render::Document;
 struct Section<'a> {
     step: &'a str,
     report: &'a Check,
+    conclusion: String,
     /// The inputs that have no row in the matrix.
     left_out: u64,
     /// What the matrix can be filtered by: each decoder, and each of its ways if it has several.
@@ -30,6 +32,7 @@ pub fn of_check(check: &Check) -> Document {
         skips => check.skipped.len(),
         causes => Vec::from_iter(causes(check)),
         command => check.command,
+        date => check.date,
         checks => [section("check", check)],
     })
 }
@@ -60,6 +63,7 @@ pub fn of_verify(verify: &Verify) -> Document {
         skips => steps(RungStatus::Skip).count(),
         causes => Vec::from_iter(failed_steps.chain(failed_checks)),
         command => verify.command,
+        date => checks().next().map(|it| &it.report.date),
         hardware => verify.hardware,
         versions => verify.versions,
         ladder => verify.ladder,
@@ -79,8 +83,7 @@ fn document(content: Value) -> Document {
 /// Why a run did not pass.
 fn causes(check: &Check) -> impl Iterator<Item = String> {
     let broken = (check.broken > 0).then(|| format!("Inputs that break a law: {}.", check.broken));
-    let idle = (check.idle.iter())
-        .map(|name| format!("{name} built nothing, so any count would pass against it."));
+    let idle = (check.idle.iter()).map(|name| format!("{name} {IDLE}."));
     broken
         .into_iter()
         .chain(idle)
@@ -109,6 +112,7 @@ fn section<'a>(step: &'a str, report: &'a Check) -> Section<'a> {
     Section {
         step,
         report,
+        conclusion: conclusion(report),
         left_out: inputs.saturating_sub(report.matrix.rows.len() as u64),
         sides,
     }

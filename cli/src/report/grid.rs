@@ -6,6 +6,7 @@ use jsontally_report::diff::{Diff, Example};
 use minijinja::{Value, context};
 use serde::Serialize;
 
+use super::diff_text::{conclusion, notes};
 use super::render::Document;
 
 /// Two decoders that were compared, or the ways of one.
@@ -17,6 +18,8 @@ struct Pair<'a> {
     in_values: usize,
     in_acceptance: usize,
     differences: Vec<Entry<'a>>,
+    /// They were compared on acceptance alone.
+    has_no_values: bool,
 }
 
 /// A difference, as far as it concerns one pair of decoders.
@@ -30,6 +33,7 @@ struct Entry<'a> {
 
 #[derive(Serialize)]
 struct Shown<'a> {
+    after: &'a [String],
     excerpt: &'a str,
     readings: Vec<Side<'a>>,
 }
@@ -55,6 +59,7 @@ pub fn of(diff: &Diff) -> Document {
         .map(|it| Vec::from_iter(it.examples.iter().map(|it| shown(it, |_| true))));
     let content = context! {
         conclusion => conclusion(diff),
+        notes => notes(diff),
         causes => diff.errors,
         skips => diff.skipped.len(),
         grid => Vec::from_iter(places().map(|row| Vec::from_iter(places().map(|column| cell(row, column))))),
@@ -68,39 +73,6 @@ pub fn of(diff: &Diff) -> Document {
         markdown: include_str!("diff.md"),
         content,
     }
-}
-
-/// The run in one sentence, without its full stop.
-pub fn conclusion(diff: &Diff) -> String {
-    let mut parts = vec![match diff.differences.len() {
-        0 => "no difference".to_owned(),
-        1 => "1 difference".to_owned(),
-        many => format!("{many} differences"),
-    }];
-    let new = diff.differences.iter().filter(|it| it.new).count();
-    parts.extend(
-        diff.baseline
-            .iter()
-            .map(|path| format!("new since {path}: {new}")),
-    );
-    let (oracles, decoders) = (diff.oracles.len(), decoders(diff).len());
-    parts.push(format!(
-        "oracles: {oracles}, decoders: {decoders}, inputs: {}",
-        diff.inputs
-    ));
-    parts.extend((diff.probes > 0).then(|| format!("probes: {}", diff.probes)));
-    parts.extend(diff.seed.map(|seed| format!("seed {seed}")));
-    let caveats = [
-        ("oracles skipped", diff.skipped.len()),
-        ("errors", diff.errors.len()),
-    ];
-    parts.extend(
-        caveats
-            .iter()
-            .filter(|(_, number)| *number > 0)
-            .map(|(what, number)| format!("{what}: {number}")),
-    );
-    parts.join("; ")
 }
 
 fn decoders(diff: &Diff) -> Vec<&str> {
@@ -132,7 +104,12 @@ fn pairs<'a>(diff: &'a Diff, decoders: &[&str]) -> BTreeMap<[usize; 2], Pair<'a>
             if let Some(places) =
                 places_of(first, second).filter(|_| !never_compared.contains(&(first, second)))
             {
-                pairs.entry(places).or_default().places = places;
+                let pair = pairs.entry(places).or_default();
+                pair.places = places;
+                pair.has_no_values = diff
+                    .no_values
+                    .iter()
+                    .any(|it| *it == places.map(|it| decoders[it]));
             }
         }
     }
@@ -187,6 +164,7 @@ fn shown(example: &Example, is_wanted: impl Fn(&String) -> bool) -> Shown<'_> {
         text: reading.text(),
     });
     Shown {
+        after: &example.after,
         excerpt: &example.excerpt,
         readings: readings.filter(|it| !it.oracles.is_empty()).collect(),
     }

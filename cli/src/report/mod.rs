@@ -1,8 +1,12 @@
 //! `jsontally report`: a JSON report as one self-contained page, or as Markdown.
 
-mod checks;
-mod grid;
+pub mod check_text;
+pub mod checks;
+pub mod diff_text;
+pub mod grid;
+pub mod junit;
 mod render;
+pub mod sarif;
 
 use std::fs;
 use std::io::Write;
@@ -11,13 +15,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use jsontally_oracles::write_whole;
 use jsontally_report::FORMAT;
-use jsontally_report::check::Check;
-use jsontally_report::diff::Diff;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::output::{self, Status, shown};
-pub use grid::conclusion;
+use crate::publish::failed;
 use render::Document;
 
 pub const EXAMPLES: &str = "\
@@ -39,48 +41,57 @@ pub struct Args {
     markdown: Option<PathBuf>,
 }
 
+/// The fields that tell the reports apart.
+#[derive(Deserialize)]
+struct Head {
+    format: Option<u64>,
+    ladder: Option<IgnoredAny>,
+    differences: Option<IgnoredAny>,
+    oracles: Option<Vec<IgnoredAny>>,
+}
+
 pub fn run(args: &Args) -> Result<Status> {
-    let document = read(&args.file).with_context(|| {
+    let read = read(&args.file).with_context(|| {
         format!(
             "cannot read {} as a report in UTF-8 JSON",
             shown(&args.file)
         )
-    })?;
+    });
+    // No page of an earlier run is left in its place.
+    let (document, result) = match read {
+        Ok(document) => (document, Ok(Status::Held)),
+        Err(error) => (checks::of_check(&failed(&error)), Err(error)),
+    };
     if let Some(path) = &args.html {
-        write_page(&document, path)?;
+        write_whole(path, document.html()?.as_bytes())?;
     }
-    match (&args.markdown, &args.html) {
-        (Some(path), _) => write_whole(path, document.markdown()?.as_bytes())?,
-        (None, None) => output::stdout().write_all(document.markdown()?.as_bytes())?,
-        (None, Some(_)) => {}
+    match (&args.markdown, &args.html, &result) {
+        (Some(path), ..) => write_whole(path, document.markdown()?.as_bytes())?,
+        (None, None, Ok(_)) => output::stdout().write_all(document.markdown()?.as_bytes())?,
+        _ => {}
     }
-    Ok(Status::Held)
+    result
 }
 
-pub fn write_html(check: &Check, path: &Path) -> Result<()> {
-    write_page(&checks::of_check(check), path)
-}
-
-pub fn write_diff_html(diff: &Diff, path: &Path) -> Result<()> {
-    write_page(&grid::of(diff), path)
-}
-
-fn write_page(document: &Document, path: &Path) -> Result<()> {
-    Ok(write_whole(path, document.html()?.as_bytes())?)
+/// A report of a known kind.
+pub fn read_as<R: DeserializeOwned>(path: &Path) -> Result<R> {
+    Ok(serde_json::from_str(&text_of(path)?.1)?)
 }
 
 fn read(path: &Path) -> Result<Document> {
-    /// The fields that tell the reports apart.
-    #[derive(Deserialize)]
-    struct Head {
-        format: Option<u64>,
-        ladder: Option<IgnoredAny>,
-        differences: Option<IgnoredAny>,
-        oracles: Option<Vec<IgnoredAny>>,
-    }
-    let text = fs::read_to_string(path)?;
-    let json = text.trim_start_matches('\u{feff}');
-    let head: Head = serde_json::from_str(json)?;
+    let (head, json) = &text_of(path)?;
+    Ok(match (head.ladder, head.differences) {
+        (Some(_), _) => checks::of_verify(&serde_json::from_str(json)?),
+        (_, Some(_)) => grid::of(&serde_json::from_str(json)?),
+        _ => checks::of_check(&serde_json::from_str(json)?),
+    })
+}
+
+fn text_of(path: &Path) -> Result<(Head, String)> {
+    let json = fs::read_to_string(path)?
+        .trim_start_matches('\u{feff}')
+        .to_owned();
+    let head: Head = serde_json::from_str(&json)?;
     let (Some(format), true) = (head.format, head.ladder.is_some() || head.oracles.is_some())
     else {
         bail!(
@@ -91,9 +102,5 @@ fn read(path: &Path) -> Result<Document> {
         format == FORMAT,
         "it has format {format}, and this version of jsontally reads format {FORMAT}"
     );
-    Ok(match (head.ladder, head.differences) {
-        (Some(_), _) => checks::of_verify(&serde_json::from_str(json)?),
-        (_, Some(_)) => grid::of(&serde_json::from_str(json)?),
-        _ => checks::of_check(&serde_json::from_str(json)?),
-    })
+    Ok((head, json))
 }

@@ -4,7 +4,7 @@
 //! formats and a template has to ask for anything else.
 
 use anyhow::Result;
-use jsontally_oracles::quantity;
+use jsontally_oracles::text::quantity;
 use minijinja::{Environment, Value};
 
 use crate::output::printable;

@@ -4,73 +4,42 @@ use std::io::Write;
 
 use anyhow::Result;
 use jsontally::Dialect;
-use jsontally_oracles::{
-    Judgement, Outcome, Panel, Violation, count_without_hazards, escape, recognise,
-};
+use jsontally_oracles::laws::{Judgement, count_without_hazards, recognise};
+use jsontally_oracles::text::escape;
+use jsontally_oracles::{Judged, Outcome, Panel};
 
 use crate::output::{self, NOTABLE, row};
 
 /// How many bytes are shown on each side of the marked one.
 const CONTEXT_BYTES: usize = 60;
 
-/// Finding where a subject goes wrong takes a question per byte.
-const MAX_DIVERGENCE_BYTES: usize = 2048;
-
-/// Prints the input, the counts and what each oracle built, and returns the laws that it breaks.
-pub fn explain(
-    out: &mut impl Write,
-    panel: &mut Panel,
-    input: &[u8],
-    expected: Option<&Violation>,
-    dialect: Dialect,
-) -> Result<Vec<Violation>> {
-    let mut judgement = panel.judge(input)?;
-    if let (Some(expected), true) = (expected, judgement.violations.is_empty()) {
-        judgement.violations.extend(panel.recheck(expected, input)?);
-    }
+pub fn print(out: &mut impl Write, panel: &Panel, judged: &Judged, dialect: Dialect) -> Result<()> {
+    let (input, judgement, subject) = (&*judged.case.input, &judged.judgement, judged.row.subject);
+    (judged.case.after().iter()).try_for_each(|it| writeln!(out, "after    {it}"))?;
     writeln!(out, "bytes    {}\n", input.len())?;
-    let divergence = match input.len() <= MAX_DIVERGENCE_BYTES {
-        true => panel.divergence(input)?,
-        false => None,
-    };
-    let divergence = divergence.map(|at| {
+    let parting = |at| {
         (
             at,
             format!("offset {at}: the subject's count parts from jsontally's"),
         )
-    });
+    };
+    let mark = judged.divergence.map(parting);
     print_bytes(
         out,
         input,
-        divergence.or_else(|| offending_byte(input, &judgement, dialect)),
+        mark.or_else(|| offending_byte(input, judgement, dialect)),
     )?;
 
-    let has_hazard = judgement
-        .tallies
-        .iter()
-        .any(|(_, tally)| tally.hazard.is_some());
-    let plain = (has_hazard && judgement.subject.is_none()).then(|| count_without_hazards(input));
-    let mut counts = Vec::from_iter(
-        judgement
-            .subject
-            .map(|count| row!["the subject's count", count]),
-    );
-    counts.extend(
-        judgement
-            .tallies
-            .iter()
-            .map(|(dialect, tally)| row![format!("count, {dialect}"), tally.values]),
-    );
+    let tallies = || judgement.tallies.iter().flatten();
+    let has_hazard = tallies().any(|(_, tally)| tally.hazard.is_some());
+    let plain = (has_hazard && subject.is_none()).then(|| count_without_hazards(input));
+    let mut counts = Vec::from_iter(subject.map(|(_, count)| row!["the subject's count", count]));
+    counts.extend(tallies().map(|(dialect, it)| row![format!("count, {dialect}"), it.values]));
     counts.extend(plain.map(|count| row!["count without hazards", count]));
-    counts.extend(
-        recognise(input)
-            .ok()
-            .map(|held| row!["values held", held.values]),
-    );
+    counts.extend(judgement.held.map(|held| row!["values held", held.values]));
     output::table(out, 1, &counts)?;
     writeln!(out)?;
-    print_outcomes(out, panel, &judgement, plain)?;
-    Ok(judgement.violations)
+    print_outcomes(out, panel, judged, plain)
 }
 
 fn offending_byte(
@@ -78,7 +47,11 @@ fn offending_byte(
     judgement: &Judgement,
     dialect: Dialect,
 ) -> Option<(usize, String)> {
-    let tally = judgement.tallies.iter().find(|(it, _)| *it == dialect);
+    let tally = judgement
+        .tallies
+        .iter()
+        .flatten()
+        .find(|(it, _)| *it == dialect);
     if let Some(hazard) = tally.and_then(|(_, tally)| tally.hazard) {
         return Some((hazard.offset as usize, hazard.to_string()));
     }
@@ -110,16 +83,16 @@ fn print_bytes(out: &mut impl Write, input: &[u8], mark: Option<(usize, String)>
 fn print_outcomes(
     out: &mut impl Write,
     panel: &Panel,
-    judgement: &Judgement,
+    judged: &Judged,
     plain: Option<u64>,
 ) -> Result<()> {
     let mut rows = vec![row!["oracle", "version", "outcome", "built", "count"]];
-    for ((info, _), outcome) in panel.statistics().zip(&judgement.outcomes) {
-        let ours = judgement
-            .tallies
-            .iter()
-            .find(|(dialect, _)| *dialect == info.dialect);
-        let count = judgement.subject.or(ours.map(|(_, tally)| tally.values));
+    for (info, outcome) in panel.oracles().iter().zip(judged.row.outcomes()) {
+        let mut tallies = judged.judgement.tallies.iter().flatten();
+        let ours = tallies
+            .find(|it| it.0 == info.dialect)
+            .map(|it| it.1.values);
+        let count = judged.row.subject.map(|(_, count)| count).or(ours);
         let built = outcome.built();
         let passes = |count: Option<u64>| count.is_some() && built > count;
         let (word, remark) = match outcome {
@@ -127,7 +100,7 @@ fn print_outcomes(
             Outcome::TimedOut => ("timed out", ""),
             Outcome::Unsupported(why) => ("unsupported", *why),
             Outcome::Accepted(_) => ("accepted", ""),
-            _ => ("rejected", ""),
+            Outcome::Rejected(_) => ("rejected", ""),
         };
         let remark = match (passes(count), passes(plain)) {
             (true, _) => "<- more than the count",
@@ -135,20 +108,10 @@ fn print_outcomes(
             (false, false) => remark,
         };
         let number = |number: Option<u64>| number.map_or("-".to_owned(), |it| it.to_string());
-        rows.push(row![
-            info.name,
-            info.version,
-            word,
-            number(built),
-            number(count),
-            remark
-        ]);
+        let oracle = row![info.name, info.version, word];
+        rows.push([oracle, row![number(built), number(count), remark]].concat());
     }
-    rows.extend(
-        panel
-            .skipped()
-            .iter()
-            .map(|it| row![it.oracle.name, "", "SKIP", "-", "-", it.reason]),
-    );
+    let skipped = panel.skipped().iter();
+    rows.extend(skipped.map(|it| row![it.oracle.name, "", "SKIP", "-", "-", it.reason]));
     Ok(output::table(out, usize::MAX, &rows)?)
 }

@@ -1,19 +1,19 @@
 //! `jsontally repro`: replays one finding or artifact and explains it.
 
 mod account;
-mod party;
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use jsontally_oracles::{Culprit, Finding, Law, Target, Violation, quantity};
+use anyhow::{Context, Result, bail};
+use jsontally_oracles::text::quantity;
+use jsontally_oracles::{Culprit, Fault, Finding, Replay, Seen, Target};
+use jsontally_report::check::Status as Verdict;
 
 use crate::arguments::target;
-use crate::output::{self, BAD, GOOD, Status, printable, shown};
-use crate::{diff, harness};
-use account::explain;
-use party::Party;
+use crate::harness;
+use crate::output::{self, Status, label, printable, shown, verdict};
+use crate::report::diff_text::print_example;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -22,147 +22,100 @@ Examples:
   jsontally repro crash-5ba93c9d --target documents";
 
 #[derive(clap::Args)]
+#[command(mut_arg("sweep_all", |it| it.hide(true)))]
 pub struct Args {
     /// A finding, or raw bytes. Raw bytes that break a law are shrunk and saved as a finding
     path: PathBuf,
-    /// The fuzz target that left this artifact; without it, every target is tried
+    /// The fuzz target that left this artifact; without it, every target is tried on a file of up to 64 KiB
     #[arg(long, value_name = "NAME", value_parser = target())]
     target: Option<Target>,
     #[command(flatten)]
     harness: harness::Args,
 }
 
-pub fn run(args: &Args) -> Result<Status> {
-    let file = args.harness.read_saved(&args.path)?;
-    if args.target.is_none() && diff::is_difference(&file) {
-        return diff::replay(&args.harness, &args.path, &file);
-    }
-    let out = &mut output::stdout();
-    let violations = if args.target.is_none() && Finding::is_meant_at(&args.path, &file) {
-        let finding = Finding::parse(&file).with_context(|| shown(&args.path))?;
-        args.harness.admit(&args.path, &finding.input)?;
-        replay_finding(out, args, &finding)?
-    } else {
-        args.harness.admit(&args.path, &file)?;
-        replay_artifact(out, args, &file)?
+pub fn run(
+    Args {
+        path,
+        target,
+        harness,
+    }: &Args,
+) -> Result<Status> {
+    let (file, settings) = (harness.read_saved(path)?, harness.settings(false)?);
+    let finding = match (Finding::read(path, &file), target) {
+        (read, None) => read.with_context(|| shown(path))?,
+        (Ok(Some(_)), _) => bail!(
+            "{} is a finding, and --target is for a fuzzer's artifact",
+            shown(path)
+        ),
+        _ => None,
     };
-    if violations.is_empty() {
-        writeln!(out, "\n{GOOD}PASS{GOOD:#} every law holds on this input")?;
-        return Ok(Status::Held);
-    }
+    let (out, mut dialect) = (&mut output::stdout(), harness.dialect.unwrap_or_default());
+    let replay = match finding {
+        Some(finding) => {
+            finding
+                .cases()
+                .try_for_each(|it| harness.admit(path, &it.input))?;
+            dialect = finding.violation().map_or(dialect, |it| it.dialect);
+            let replay = Replay::of(&settings, &finding).with_context(|| shown(path))?;
+            print_finding(out, &finding).map(|()| replay)?
+        }
+        None => {
+            harness.admit(path, &file)?;
+            let (replay, saved) = Replay::of_bytes(&settings, &file, *target)?;
+            writeln!(out, "artifact {}", shown(path))?;
+            if let Some((path, command)) = saved {
+                writeln!(out, "finding  {}\nreplay   {command}", printable(&path))?;
+            }
+            replay
+        }
+    };
+    let (faults, all_is_well) = match &replay.seen {
+        Seen::Laws(judged) => {
+            account::print(out, &replay.panel, judged, dialect)?;
+            let broken = judged.judgement.violations.iter().map(ToString::to_string);
+            (broken.collect(), "every law holds on this input")
+        }
+        Seen::Differences(examples, differing) => {
+            for example in examples {
+                writeln!(out)?;
+                print_example(out, example)?;
+            }
+            let pairs = quantity(
+                examples.iter().map(|it| it.pairs.len()).sum::<usize>(),
+                "pair",
+            );
+            let fault = format!("{differing} of {pairs} of oracles still differ");
+            (vec![fault], "the oracles no longer differ")
+        }
+    };
     writeln!(out)?;
-    for violation in violations {
-        writeln!(
-            out,
-            "{BAD}FAIL{BAD:#} {}",
-            printable(&violation.to_string())
-        )?;
-    }
-    Ok(Status::Broken)
-}
-
-fn replay_finding(out: &mut impl Write, args: &Args, finding: &Finding) -> Result<Vec<Violation>> {
-    let (harness, recorded) = (&args.harness, &finding.violation);
-    let brings_commands = harness.subject.is_some() || !harness.oracle_commands.is_empty();
-    let mut selection = harness.selection()?;
-    selection.dialect = (harness.dialect).or(brings_commands.then_some(recorded.dialect));
-    selection.fail_on_crash |= recorded.law == Law::Crash;
-    let mut panel = harness::assemble(&selection)?;
-    let party = Party::to(finding, &panel)?;
-    let whose = match finding.culprit {
-        _ if !recorded.law.is_about_the_count() => "an oracle",
-        Culprit::Subject => "a subject's count",
-        Culprit::WithoutHazards => "the count without hazards",
-        _ => "jsontally's count",
-    };
-    writeln!(out, "finding  {}, against {whose}", finding.name())?;
-    writeln!(out, "then     {}", printable(&recorded.to_string()))?;
-    if let Some(oracle) = &recorded.oracle {
-        let words = [oracle, &finding.oracle_version]
-            .into_iter()
-            .chain(&finding.oracle_features);
-        writeln!(
-            out,
-            "oracle   {}",
-            printable(&words.cloned().collect::<Vec<_>>().join(" "))
-        )?;
-    }
-    let violations = explain(
-        out,
-        &mut panel,
-        &finding.input,
-        Some(recorded),
-        recorded.dialect,
-    )?;
-    if violations.is_empty() {
-        // A pass means nothing unless both parties to the finding were there.
-        ensure!(
-            finding.culprit != Culprit::Subject || harness.subject.is_some(),
-            "this finding is about another counter, and a finding holds no command: pass --subject CMD"
-        );
-        party.map_or(Ok(()), |it| it.vouch(&panel))?;
-    }
-    Ok(violations)
-}
-
-fn replay_artifact(out: &mut impl Write, args: &Args, artifact: &[u8]) -> Result<Vec<Violation>> {
-    let harness = &args.harness;
-    let mut panel = harness::assemble(&harness.selection()?)?;
-    let targets = match &args.target {
-        Some(target) => std::slice::from_ref(target),
-        None if harness.subject.is_some() => &[],
-        None => Target::ALL,
-    };
-    let mut inputs = Vec::from_iter(args.target.is_none().then(|| artifact.to_vec()));
-    inputs.extend(targets.iter().flat_map(|target| target.inputs(artifact)));
-    let (mut broken, mut notable) = (None, inputs.first().map_or(artifact, Vec::as_slice));
-    for input in &inputs {
-        let judgement = panel.judge(input)?;
-        broken = judgement
-            .violations
-            .first()
-            .map(|it| (input.clone(), it.clone()));
-        if broken.is_some() || judgement.outcomes.iter().any(|it| it.failure().is_some()) {
-            notable = input;
-            break;
+    match replay.status() {
+        Verdict::Pass => verdict(out, Verdict::Pass, all_is_well)?,
+        Verdict::Error => replay.doubts.iter().for_each(output::error),
+        Verdict::Fail => {
+            replay
+                .doubts
+                .iter()
+                .try_for_each(|it| label(out, "NOTE", it))?;
+            faults
+                .iter()
+                .try_for_each(|it| verdict(out, Verdict::Fail, it))?;
         }
     }
-    // A target may know a law that the panel does not ask about.
-    let mut own_targets = targets.iter().filter(|_| harness.subject.is_none());
-    let broken = broken.or_else(|| own_targets.find_map(|target| target.check(artifact).err()));
-    writeln!(out, "artifact {}", shown(&args.path))?;
-    let Some((input, violation)) = broken else {
-        return explain(
-            out,
-            &mut panel,
-            notable,
-            None,
-            harness.dialect.unwrap_or_default(),
-        );
+    Ok(replay.status().into())
+}
+
+fn print_finding(out: &mut impl Write, finding: &Finding) -> std::io::Result<()> {
+    let (violation, whose) = match &finding.fault {
+        Fault::Difference { id, cause } => {
+            return writeln!(out, "{}", printable(&format!("difference {id}: {cause}")));
+        }
+        Fault::Law(it, _) if !it.law.is_about_the_count() => (it, "an oracle"),
+        Fault::Law(it, Culprit::Subject) => (it, "a subject's count"),
+        Fault::Law(it, Culprit::WithoutHazards) => (it, "the count without hazards"),
+        Fault::Law(it, Culprit::Jsontally) => (it, "jsontally's count"),
     };
-    let finding = panel.shrink(&violation, &input);
-    let path = finding.save(&harness.findings)?;
-    writeln!(
-        out,
-        "finding  {}, shrunk from {}",
-        shown(&path),
-        quantity(input.len(), "byte")
-    )?;
-    writeln!(
-        out,
-        "replay   {}",
-        printable(&harness.repro_finding(&path, &finding))
-    )?;
-    let violations = explain(
-        out,
-        &mut panel,
-        &finding.input,
-        Some(&violation),
-        violation.dialect,
-    )?;
-    Ok(if violations.is_empty() {
-        vec![finding.violation]
-    } else {
-        violations
-    })
+    writeln!(out, "finding  {}, against {whose}", finding.name())?;
+    writeln!(out, "then     {}", printable(&violation.to_string()))?;
+    (finding.oracles()).try_for_each(|it| writeln!(out, "oracle   {}", printable(&it)))
 }

@@ -108,7 +108,7 @@ fn a_decoder_that_its_dialect_bounds_passes_on_the_laws_that_were_judged() {
         .exits(0)
         .prints("cmd/1: the lenient dialect bounds it\n  beyond JSON it accepts `TRUE` as a value")
         .prints("it reports only finished trees")
-        .prints("(sound, exact, rule, stable, limit, adapter)");
+        .prints(" for sound, exact, rule, stable, limit, adapter;");
 }
 
 #[test]
@@ -190,7 +190,8 @@ fn each_added_decoder_has_its_own_finding_which_no_other_can_clear() {
         .notes("it may be another decoder");
     let other = "echo other 2; while read l; do echo ok 9; done";
     let run = folder.run(&[&repro[..], &["--oracle=cmd", "--oracle-cmd", other]].concat());
-    run.exits(2).notes("this finding is about another decoder");
+    run.exits(2)
+        .notes(r#"needs an answer from the oracle cmd/2, of version "mock 1""#);
     // The same command clears it, once the decoder is mended.
     folder.write(
         "decoder.mjs",
@@ -204,7 +205,9 @@ fn a_crash_is_a_finding_on_request() {
     let Some(folder) = Folder::with_decoder() else {
         return;
     };
-    folder.write("input", "[1,7,2]");
+    folder.write("input/a", "[1,7,2]");
+    (folder.against(&["crash=7"], &["check", "input"]).exits(2)).notes("answered no input");
+    folder.write("input/b", "[1]");
     let check = ["check", "input", "--json", "--fail-on-crash"];
     let report = folder.against(&["crash=7"], &check[..3]).exits(0).json();
     assert_eq!(report["findings"], json!([]));
@@ -240,18 +243,4 @@ fn the_command_for_a_time_out_reproduces_it() {
         .paste(command)
         .exits(1)
         .prints("gave no answer in time");
-}
-
-#[test]
-fn a_decoder_that_dies_on_one_byte_is_still_swept_for_the_others() {
-    let Some(folder) = Folder::with_decoder() else {
-        return;
-    };
-    let report = folder
-        .against(&["crash=%FF value=Zq"], &PROBES_ALONE)
-        .exits(1)
-        .json();
-    assert_eq!(report["decoders"][0]["accepts"], json!(["`Zq` as a value"]));
-    let reason = report["skipped"][0]["reason"].as_str().unwrap();
-    assert!(reason.contains("left out 1 byte that"), "{reason}");
 }

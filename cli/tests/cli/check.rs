@@ -48,7 +48,9 @@ fn the_number_of_jobs_changes_nothing() {
             .run(&[&check[..], &[jobs]].concat())
             .exits(1)
             .json();
-        (report["command"], report["seconds"]) = (json!(null), json!(null));
+        for field in ["command", "seconds", "date"] {
+            report[field].take();
+        }
         report
     };
     assert_eq!(report("--jobs=1"), report("--jobs=5"));
@@ -101,7 +103,7 @@ fn a_file_that_is_too_large_or_missing_is_never_a_pass() {
         .exits(2)
         .notes("raise --max-file-bytes")
         .notes("cannot read missing")
-        .prints("ERROR 0 of 1 input (");
+        .prints("ERROR it did not pass; tried 1 input (");
     std::fs::create_dir(folder.path().join("empty")).unwrap();
     run(&["empty"]).exits(2).notes("there is no file in empty");
 }
@@ -160,26 +162,16 @@ fn a_missing_runtime_is_a_skip_unless_it_was_asked_for() {
 
 #[cfg(unix)]
 #[test]
-fn require_all_asks_for_the_first_ten_decoders_only() {
-    if !["node", "javac", "pkg-config"]
-        .into_iter()
-        .all(crate::is_installed)
-    {
-        return;
-    }
+fn require_all_asks_for_every_decoder_under_either_name() {
     let folder = Folder::new();
     folder.write("input", "[0]");
-    let run = |flag| {
+    let flags = ["--require-all", "--require-every-decoder"];
+    for flags in [&flags[..1], &flags[1..], &flags] {
         // Without the libraries' descriptions, no adapter in C++ can be built.
-        let mut command = folder.command(&["check", "input", flag]);
-        crate::Run::from(command.env("PKG_CONFIG_LIBDIR", "none").output().unwrap())
-    };
-    let basic = run("--require-all");
-    if basic.stderr.contains("the oracle go/") || basic.stderr.contains("jar") {
-        return crate::skip(&basic.stderr);
+        let mut command = folder.command(&[&["check", "input"], flags].concat());
+        let run = Run::from(command.env("PKG_CONFIG_LIBDIR", "none").output().unwrap());
+        run.exits(2).notes("cannot run");
     }
-    basic.exits(0).prints("SKIP cjson/");
-    run("--require-every-decoder").exits(2).notes("cannot run");
 }
 
 #[test]

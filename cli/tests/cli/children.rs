@@ -80,7 +80,7 @@ fn a_command_that_is_no_oracle_gets_a_clear_error() {
             "echo v1; while read l; do echo maybe; done",
             r#"answered "maybe", not `ok N`"#,
         ),
-        ("echo v1", "failed on 20 inputs in a row"),
+        ("echo v1", "cmd/1 kept crashing or hanging"),
     ] {
         Folder::new()
             .run(&["check", "--oracle=cmd", "--oracle-cmd", script])

@@ -2,7 +2,9 @@
 #![cfg(unix)]
 
 use jsontally_oracles::Outcome::{self, Accepted, Rejected};
-use jsontally_oracles::{Panel, Selection, generate, recognise, rust_oracles};
+use jsontally_oracles::inputs::generate;
+use jsontally_oracles::laws::{Effort, recognise};
+use jsontally_oracles::{Panel, RustOracle, Selection};
 use serde_json::Value;
 
 use crate::{Folder, Run, skip};
@@ -19,7 +21,8 @@ const SEEN: &[(&str, &str, Outcome)] = &[
     ("jackson/tree", UNFINISHED, Rejected(5)),
     ("jackson/tokens", r#"1 {"a":[true,x"#, Rejected(4)),
     ("gson/tree", r#"{"a":1,"a":[,b"#, Rejected(5)),
-    ("ruby/parse", UNFINISHED, Rejected(5)),
+    // From version 2.8 on, it does not show the containers that are still open.
+    ("ruby/parse", r#"{"a":"b","a":[{"c":null}]} x"#, Rejected(5)),
     ("oj/stream", UNFINISHED, Rejected(5)),
     ("json-c/tree", UNFINISHED, Rejected(5)),
     ("yajl/events", UNFINISHED, Rejected(5)),
@@ -50,14 +53,18 @@ fn the_adapters_count_what_their_decoders_build() {
     for skipped in panel.skipped() {
         skip(&format!("{}: {}", skipped.oracle.name, skipped.reason));
     }
-    let infos: Vec<_> = panel.statistics().map(|(info, _)| info.clone()).collect();
-    let in_rust = rust_oracles();
-    let is_child = |name: &str| in_rust.iter().all(|it| it.info().name != name);
+    let infos = panel.oracles();
     let mut outcomes = |input: &[u8]| {
-        let judgement = panel.judge(input).unwrap();
+        let (row, judgement) = panel
+            .judge(&[input.into()], Effort::Full)
+            .unwrap()
+            .remove(0);
         assert_eq!(judgement.violations, [], "{}", input.escape_ascii());
-        let outcomes = infos.iter().map(|it| &*it.name).zip(judgement.outcomes);
-        Vec::from_iter(outcomes.filter(|(name, _)| is_child(name)))
+        let outcomes = infos
+            .iter()
+            .map(|it| &*it.name)
+            .zip(row.outcomes().cloned());
+        Vec::from_iter(outcomes.filter(|(name, _)| RustOracle::named(name).is_none()))
     };
 
     for (oracle, input, expected) in SEEN {

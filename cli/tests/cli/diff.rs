@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use crate::{Folder, Run, is_installed};
 
 /// A folder with the mock, or none if that cannot run.
-fn with_mock() -> Option<Folder> {
+pub fn with_mock() -> Option<Folder> {
     let folder = is_installed("python3").then(Folder::new)?;
     folder.write("quirky.py", include_str!("../quirky.py"));
     Some(folder)
 }
 
-fn run_mocks(folder: &Folder, arguments: &[&str], quirks: &[&str]) -> Run {
+pub fn run_mocks(folder: &Folder, arguments: &[&str], quirks: &[&str]) -> Run {
     let commands: Vec<_> = quirks
         .iter()
         .map(|it| format!("--oracle-cmd=python3 quirky.py {it}"))
@@ -29,7 +29,7 @@ fn run_mocks(folder: &Folder, arguments: &[&str], quirks: &[&str]) -> Run {
     ))
 }
 
-fn ids(report: &Value) -> Vec<&str> {
+pub fn ids(report: &Value) -> Vec<&str> {
     let differences = report["differences"].as_array().unwrap().iter();
     differences.map(|it| it["id"].as_str().unwrap()).collect()
 }
@@ -109,11 +109,11 @@ fn a_quirk_of_acceptance_is_one_difference_of_its_kind() {
 #[test]
 fn copies_of_one_decoder_show_nothing_however_they_print() {
     let Some(folder) = with_mock() else { return };
-    let copies = ["none", "none", "respells", "silent"];
+    let copies = ["none", "none", "respells"];
     run_mocks(&folder, &["diff", "--cases=500"], &copies)
         .exits(0)
         .prints("PASS no difference")
-        .prints("acceptance alone, since they gave no value for any input: cmd/4\n");
+        .prints("; compared values on ");
     assert!(!folder.path().join("jsontally-findings").exists());
 }
 
@@ -129,6 +129,89 @@ fn a_decoder_without_values_is_compared_on_acceptance() {
     assert_eq!(pairs(0), &json!([["cmd/2", "cmd/3"]]));
     assert_eq!(pairs(1), &json!([["cmd/1", "cmd/2"], ["cmd/2", "cmd/3"]]));
     assert_eq!(report["oracles"][0]["acceptance_only"], true);
+}
+
+#[test]
+fn two_decoders_whose_values_were_not_compared_do_not_pass() {
+    let Some(folder) = with_mock() else { return };
+    let mocks = ["none", "none", "silent"];
+    run_mocks(&folder, &["diff", "--cases=0", "--html=page.html"], &mocks)
+        .exits(2)
+        .notes("no value was compared for cmd/1 and cmd/3, nor for 1 more");
+    let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
+    assert_eq!(
+        page.matches(r#"aria-label="no value was compared""#)
+            .count(),
+        4
+    );
+    run_mocks(
+        &folder,
+        &["diff", "--cases=0", "--allow-acceptance-only"],
+        &mocks,
+    )
+    .exits(0)
+    .prints("NOTE no value was compared for cmd/3\n");
+
+    // A struct reads only `v`, and rejections have no value.
+    folder
+        .write("other", r#"{"method":"ping","Method":"admin"}"#)
+        .write("empty", "{}")
+        .write("bad", "{]")
+        .write("v", r#"{"v":1}"#);
+    let diff = |way, file| folder.run(&["diff", file, "--oracle=jiter/pull", "--oracle", way]);
+    for file in ["other", "empty", "bad"] {
+        diff("serde_json/struct", file)
+            .exits(2)
+            .prints("compared values on 0 of them");
+    }
+    diff("serde_json/struct", "v")
+        .exits(0)
+        .prints("compared values on 1 of them");
+    diff("serde_json", "other")
+        .exits(0)
+        .prints("serde_json/struct");
+    diff("serde_json", "bad").exits(2);
+}
+
+#[test]
+fn long_readings_are_shown_where_they_differ() {
+    let Some(folder) = with_mock() else { return };
+    folder.write("input", format!(r#"["{}"]"#, "é".repeat(300)));
+    let report = run_mocks(
+        &folder,
+        &["diff", "input", "--json"],
+        &["respells", "cuts-at-200"],
+    )
+    .exits(1)
+    .json();
+    let values = crate::added::each(
+        &report["differences"][0]["examples"][0]["readings"],
+        "value",
+    );
+    for value in values.iter().map(|it| it.as_str().unwrap()) {
+        assert!(
+            value.starts_with("...") && value.contains("\" ]") != value.contains("\"]"),
+            "{value}"
+        );
+    }
+}
+
+#[test]
+fn a_probe_of_values_also_tries_the_laws() {
+    let folder = Folder::new();
+    // Only such a probe has this number.
+    let input = br#"{"v":340282366920938463463374607431768211457}"#;
+    let hex = String::from_iter(input.map(|it| format!("{it:02x}")));
+    let subject = format!("while read l; do [ $l = {hex} ] && echo 1 || echo 99999999; done 2>&-");
+    let run = folder.run(&[
+        "check",
+        "--cases=0",
+        "--oracle=jiter/pull",
+        "--subject",
+        &subject,
+    ]);
+    run.exits(1)
+        .prints("jiter/pull built 2 values, the count is 1");
 }
 
 #[test]
@@ -184,7 +267,7 @@ fn a_difference_replays_until_it_is_mended() {
     run_mocks(&folder, &["repro", path], &["first-wins", "none"]).exits(1);
     run_mocks(&folder, &["repro", path], &["none"])
         .exits(2)
-        .notes("needs an answer from cmd/2");
+        .notes("needs an answer from the oracle cmd/2");
     run_mocks(&folder, &["repro", path, "--max-file-bytes=4"], &quirks)
         .exits(2)
         .notes("more than 4 bytes; raise --max-file-bytes");
@@ -196,13 +279,21 @@ fn a_difference_replays_until_it_is_mended() {
     folder
         .run(&[&strangers[..], &strangers[2..]].concat())
         .exits(2)
-        .notes("cmd/1, cmd/2");
+        .notes("the oracle cmd/1")
+        .notes("the oracle cmd/2");
     for length in [8, file.len() / 2, file.len() - 3] {
         folder.write("cut.json", &file[..length]);
         run_mocks(&folder, &["repro", "cut.json"], &quirks)
             .exits(2)
-            .notes("not a whole difference");
+            .notes("not a whole finding");
     }
+    // An adapter that stops giving values has mended nothing.
+    let mute = include_str!("../quirky.py").replace(r#"== "silent""#, r#"!= "none""#);
+    folder
+        .write("quirky.py", mute)
+        .run(&printed)
+        .exits(2)
+        .notes("cmd/2 gave no answer to compare");
     folder.write(
         "quirky.py",
         include_str!("../quirky.py").replace("reversed(members)", "members"),
@@ -322,13 +413,13 @@ fn what_was_not_compared_is_no_pass() {
         (&["--oracle=jiter", "missing"], "cannot read missing"),
         (
             &["--oracle=jiter/pull", "--oracle=sonic-rs/get", "array"],
-            "nothing was compared",
+            "no value was compared for sonic-rs and jiter",
         ),
         (
             &["--oracle=jiter", garbled, "array"],
             "cmd/1 gave a value that stops being JSON at offset 3",
         ),
-        (&["--oracle=jiter", "--subject=cat"], "have no meaning"),
+        (&["--oracle=jiter", "--subject=cat"], "has no meaning"),
     ] {
         folder
             .run(&[&["diff"], arguments].concat())

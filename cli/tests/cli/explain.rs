@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use jsontally_oracles::{generate, recognise};
+use jsontally_oracles::inputs::generate;
+use jsontally_oracles::laws::recognise;
 use serde_json::{Value, json};
 
 use crate::{Folder, Run, is_installed};

@@ -26,13 +26,12 @@ fn checked(more: &[&str]) -> (Folder, Value) {
 }
 
 #[test]
-fn a_failed_write_leaves_the_old_files_whole() {
+fn a_failed_write_leaves_findings_whole_and_no_old_report() {
     let (folder, report) = checked(&["--junit=report.xml"]);
     let read = || {
         let paths = [
             &report["findings"][0]["path"],
             &report["crashes"][0]["path"],
-            &json!("report.xml"),
         ];
         paths.map(|it| fs::read(folder.path().join(it.as_str().unwrap())).unwrap())
     };
@@ -52,6 +51,7 @@ fn a_failed_write_leaves_the_old_files_whole() {
             .notes("cannot write");
         assert_eq!(read(), before);
     }
+    assert!(!folder.path().join("report.xml").exists());
 }
 
 #[test]

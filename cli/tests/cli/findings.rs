@@ -1,7 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jsontally_oracles::{Culprit, Finding, Panel, Selection, count_without_hazards};
+use jsontally_oracles::laws::{Effort, count_without_hazards};
+use jsontally_oracles::{Culprit, Fault, Finding, Panel, Selection};
 
 use crate::{Folder, skip};
 
@@ -14,20 +15,19 @@ fn corpus() -> Vec<(PathBuf, Finding)> {
         .read_dir()
         .unwrap()
         .map(|entry| entry.unwrap().path());
-    paths
-        .map(|path| {
-            (
-                path.clone(),
-                Finding::parse(&fs::read(path).unwrap()).unwrap(),
-            )
-        })
-        .collect()
+    paths.map(|path| (path.clone(), read(&path))).collect()
+}
+
+fn read(path: &Path) -> Finding {
+    Finding::read(path, &fs::read(path).unwrap())
+        .unwrap()
+        .unwrap()
 }
 
 fn shipped(input: &[u8]) -> String {
     let (path, _) = corpus()
         .into_iter()
-        .find(|(_, it)| it.input == input)
+        .find(|(_, it)| *it.case().input == *input)
         .unwrap();
     fs::read_to_string(path).unwrap()
 }
@@ -44,20 +44,17 @@ fn every_finding_in_the_corpus_keeps_the_laws_and_still_shows_what_it_is_for() {
             &*name,
             "add it with `jsontally promote`"
         );
-        let judgement = panel.judge(&finding.input).unwrap();
+        let input = &finding.case().input;
+        let (row, judgement) = panel
+            .judge(std::slice::from_ref(input), Effort::Full)
+            .unwrap()
+            .remove(0);
         assert_eq!(judgement.violations, [], "{name}");
-        if finding.culprit != Culprit::Subject {
-            assert_eq!(
-                panel.recheck(&finding.violation, &finding.input).unwrap(),
-                None,
-                "{name}"
-            );
-        }
-        if finding.culprit == Culprit::WithoutHazards {
-            let oracle = finding.violation.oracle.unwrap();
-            match panel.statistics().position(|(info, _)| info.name == oracle) {
+        if let Fault::Law(violation, Culprit::WithoutHazards) = &finding.fault {
+            let oracle = violation.oracle.as_ref().unwrap();
+            match panel.oracles().iter().position(|it| it.name == *oracle) {
                 Some(at) => assert!(
-                    judgement.outcomes[at].built() > Some(count_without_hazards(&finding.input)),
+                    row.answers[at].outcome.built() > Some(count_without_hazards(input)),
                     "{name}"
                 ),
                 None => skip(&format!("{name} needs the oracle {oracle}")),
@@ -80,6 +77,7 @@ fn repro_marks_the_hazard_and_shows_the_count_without_it() {
     run.prints("    {\\\"v\":[0,0,0,0,0]}\n     ^ stray-backslash at offset 1")
         .prints("count without hazards   2")
         .prints("accepted  6      18     <- more than the count without hazards");
+    (folder.run(&["repro", "finding", "--target=edges"]).exits(2)).notes("is a finding");
     folder
         .run(&["repro", "finding", "--oracle=jiter"])
         .exits(2)
@@ -160,11 +158,8 @@ fn an_artifact_is_saved_as_the_bytes_that_its_target_made_of_it() {
     let [Ok(saved)] = &saved[..] else {
         panic!("{saved:?}")
     };
-    let finding = Finding::parse(&fs::read(saved.path()).unwrap()).unwrap();
-    assert!(
-        finding.input.starts_with(b"{") && finding.input.len() < 8,
-        "{finding:?}"
-    );
+    let input = read(&saved.path()).case().input.clone();
+    assert!(input.starts_with(b"{") && input.len() < 8, "{input:?}");
 }
 
 #[test]

@@ -41,7 +41,11 @@ fn an_interrupted_run_reports_its_findings_and_never_passes() {
         let mut fuzz = fuzz.spawn().unwrap();
         let mut progress = BufReader::new(fuzz.stderr.take().unwrap());
         progress.read_line(&mut String::new()).unwrap();
-        let kill = format!("kill -s TERM {}", fuzz.id());
+        // timeout(1) signals the process and then its group.
+        let kill = format!(
+            "kill -s TERM {0}; sleep 0.01; kill -s TERM {0}; true",
+            fuzz.id()
+        );
         assert!(
             Command::new("sh")
                 .args(["-c", &kill])

@@ -1,6 +1,7 @@
-//! Files that the release, f95391c, wrote. They are in `tests/released`, and are never edited.
+//! What users have from a release: its stored files, and the examples in its manual.
 //!
-//! Its `check` wrote the report and the findings, and its `promote` made the corpus of those.
+//! The files in `tests/released` are never edited. f95391c wrote the report of `check` and the
+//! findings, and e7435f8 the folder of that name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -60,4 +61,65 @@ fn each_finding_of_its_corpus_is_read_and_written_back_unchanged() {
         folder.run(&["promote", path.to_str().unwrap()]).exits(0);
         assert_eq!(read(&Path::new("corpus").join(&path)), read(&path));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn its_difference_baseline_and_configuration_still_work() {
+    let folder = Folder::new();
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/e7435f8");
+    for entry in stored.read_dir().unwrap().map(Result::unwrap) {
+        folder.write(entry.file_name(), fs::read(entry.path()).unwrap());
+    }
+    let report: Value =
+        serde_json::from_slice(&fs::read(stored.join("diff.json")).unwrap()).unwrap();
+    folder
+        .paste(&report["differences"][0]["command"])
+        .exits(1)
+        .prints("[1]  gateway");
+    folder
+        .run(&["report", "diff.json"])
+        .exits(0)
+        .prints("### number: plain JSON");
+    let run = |more: &[&str]| {
+        let flags = [
+            "input",
+            "--config=jsontally.toml",
+            "--oracle=cmd",
+            "--oracle=jiter/pull",
+        ];
+        folder.write("input", "[1,2]").run(&[more, &flags].concat())
+    };
+    run(&["diff"]).exits(1);
+    run(&["diff", "--baseline=diff.json"]).exits(0);
+    run(&["check"]).exits(0).prints("WAIVER used 1 time");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_adapters_and_the_configuration_in_the_manual_work_as_it_says() {
+    if !crate::is_installed("python3") {
+        return;
+    }
+    let block = |page: &'static str, language: &str| {
+        let (_, rest) = page.split_once(&format!("```{language}\n")).unwrap();
+        rest.split_once("```").unwrap().0
+    };
+    let checking = include_str!("../../../docs/checking.md");
+    let folder = Folder::new();
+    folder
+        .write("adapter.py", block(checking, "python"))
+        .write("jsontally.toml", block(checking, "toml"));
+    let (command, shown) = block(checking, "console").split_once('\n').unwrap();
+    folder.paste(&command[2..].into()).exits(0).prints(shown);
+
+    let differences = include_str!("../../../docs/differences.md");
+    folder.write("adapter.py", block(differences, "python"));
+    let diff = [
+        "diff",
+        "--config=jsontally.toml",
+        "--oracle=cmd",
+        "--oracle=serde_json/value",
+    ];
+    folder.run(&diff).exits(1).prints("number: a large integer");
 }

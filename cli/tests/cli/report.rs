@@ -251,7 +251,7 @@ fn a_cell_of_the_grid_leads_to_its_pair() {
     folder
         .run(&["report", "diff.json"])
         .exits(0)
-        .prints("| serde\\_json | – | 0+1 | 1+0 |\n");
+        .prints("| serde\\_json | – | 1+0 | 0+1 |\n");
     folder
         .run(&["report", "diff.json", "--html=page.html"])
         .exits(0);

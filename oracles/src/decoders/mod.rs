@@ -1,156 +1,199 @@
-//! The Rust decoders, each run in every way that reads the bytes differently.
+//! What every decoder looks like to a judge, whether it runs in this process or another.
 
-mod jiter;
-mod json5;
-mod serde_json;
-mod simd_json;
-mod sonic_rs;
-mod text;
-mod version;
-mod visitor;
+mod child;
+mod meter;
+mod rust;
+mod selection;
 
-use std::any::Any;
-use std::panic;
-use std::sync::LazyLock;
+use std::time::Duration;
 
+use jsontally_report::check::Oracle as Described;
 use jsontally_scanner::Dialect;
 
-use crate::{Oracle, OracleInfo, Outcome, Reading};
+use crate::{Bytes, Error};
+pub use meter::{CountingAllocator, Meter};
+pub use rust::RustOracle;
+pub(crate) use selection::{AddedDecoder, UNNAMED};
+pub use selection::{Selection, Skipped};
 
-static DECODERS: LazyLock<[Decoder; 5]> = LazyLock::new(|| {
-    [
-        serde_json::decoder(),
-        simd_json::decoder(),
-        sonic_rs::decoder(),
-        jiter::decoder(),
-        json5::decoder(),
-    ]
-});
+/// How a time-out reads, as the end of a sentence about the decoder.
+pub(crate) const HANGS: &str = "gave no answer in time";
 
-/// Every oracle that runs inside this process.
-#[must_use]
-pub fn rust_oracles() -> Vec<Box<dyn Oracle>> {
-    let ways = DECODERS.iter().flat_map(|it| it.oracles(it.ways));
-    ways.collect()
+/// One way of running one decoder.
+pub(crate) trait Oracle: Send {
+    fn info(&self) -> &OracleInfo;
+
+    /// Adds an answer for each of `inputs` in turn. It may stop after one that it fails on. With
+    /// no inputs, it only gets ready.
+    fn answer(
+        &mut self,
+        inputs: &[Bytes],
+        timeout: Duration,
+        answers: &mut Vec<Answer>,
+    ) -> Result<(), Error>;
+
+    /// Ends its process, if it has one of its own. The next answer starts another.
+    fn restart(&mut self) {}
 }
 
-/// Those that build what another oracle builds, and then look each member up by its name. They
-/// show something new only where values are compared.
-pub(crate) fn lookup_oracles() -> Vec<Box<dyn Oracle>> {
-    let ways = DECODERS.iter().flat_map(|it| it.oracles(it.lookups));
-    ways.collect()
+/// What is known of an oracle.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OracleInfo {
+    /// `decoder/way`, such as `serde_json/value`.
+    pub name: String,
+    /// The decoder alone, such as `serde_json`.
+    pub decoder: String,
+    /// The decoder's version, from the build or from the running process.
+    pub version: String,
+    /// The decoder's features that were probed and found on.
+    pub features: Vec<String>,
+    /// The weakest dialect that bounds this oracle.
+    pub dialect: Dialect,
+    pub(crate) reads: Reads,
+    pub(crate) start: Start,
+    /// If a user added it, a hash of its command, by which a replay knows it.
+    pub(crate) command_hash: Option<String>,
 }
 
-/// The one of them called `name`.
-pub(crate) fn rust_oracle(name: &str) -> Option<Box<dyn Oracle>> {
-    let (decoder, _) = name.split_once('/')?;
-    let decoder = DECODERS.iter().find(|it| it.name == decoder)?;
-    let mut oracles = decoder.oracles(decoder.ways);
-    oracles.find(|oracle| oracle.info().name == name)
-}
+impl OracleInfo {
+    fn built_in(decoder: &str, way: &str, dialect: Dialect, reads: Reads) -> Self {
+        Self {
+            name: format!("{decoder}/{way}"),
+            decoder: decoder.into(),
+            dialect,
+            reads,
+            ..Self::default()
+        }
+    }
 
-type Decode = fn(&[u8]) -> Outcome;
-type Read = fn(&[u8]) -> Reading;
+    pub(crate) fn is_bounded_by(&self, dialect: Dialect) -> bool {
+        self.dialect == Dialect::Strict || self.dialect == dialect
+    }
 
-/// A way's name, the dialect that bounds it, how to count what it builds, and how to get its value.
-type Way = (&'static str, Dialect, Decode, Option<Read>);
+    /// Whether it is another process that answers.
+    pub(crate) fn has_adapter(&self) -> bool {
+        self.start != Start::InProcess
+    }
 
-/// A decoder as this build has it.
-struct Decoder {
-    name: &'static str,
-    version: String,
-    /// Each feature, and whether a probe found it on. Cargo unifies features across a build, so
-    /// this crate's manifest does not tell.
-    features: Vec<(String, bool)>,
-    ways: &'static [Way],
-    lookups: &'static [Way],
-}
+    pub(crate) fn is_added(&self) -> bool {
+        self.command_hash.is_some()
+    }
 
-impl Decoder {
-    fn oracles(&self, ways: &'static [Way]) -> impl Iterator<Item = Box<dyn Oracle>> {
-        ways.iter().map(|&(way, dialect, decode, read)| {
-            let found_on = self.features.iter().filter(|(_, on)| *on);
-            let info = OracleInfo {
-                name: format!("{}/{way}", self.name),
-                decoder: self.name.into(),
-                version: self.version.clone(),
-                features: found_on.map(|(name, _)| name.clone()).collect(),
-                dialect,
-            };
-            Box::new(InProcess { info, decode, read }) as Box<dyn Oracle>
-        })
+    /// As every report names it.
+    pub fn described(&self) -> Described {
+        Described {
+            name: self.name.clone(),
+            decoder: self.decoder.clone(),
+            version: self.version.clone(),
+            features: self.features.clone(),
+            dialect: self.dialect.to_string(),
+        }
     }
 }
 
-struct InProcess {
-    info: OracleInfo,
-    decode: Decode,
-    read: Option<Read>,
+/// What it takes to start an oracle anew, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Start {
+    #[default]
+    InProcess,
+    Program,
+    Interpreter,
+    /// Too much to pay for each finding. Its adapters give each input a new decoder instead.
+    Jvm,
 }
 
-impl Oracle for InProcess {
-    fn info(&self) -> &OracleInfo {
-        &self.info
+/// How much of an input an oracle reads. Two are compared only on what they both read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Reads {
+    #[default]
+    Document,
+    /// One document after another. To a stream `01` may be two numbers and not one, so it is
+    /// compared only on inputs that start with a bracket.
+    Stream,
+    /// The member `v` of an object, with the other members checked and skipped.
+    Struct,
+    /// The member `v` of an object. It stops there and leaves the rest unchecked, so it is compared
+    /// only where both accept.
+    Get,
+    /// It exists to test a count, and is never compared.
+    Other,
+}
+
+impl Reads {
+    pub(crate) const fn description(self) -> &'static str {
+        match self {
+            Self::Document => "one document",
+            Self::Stream => "a stream of documents",
+            Self::Struct => "the member v, into a struct",
+            Self::Get => "up to the member v",
+            Self::Other => "a part of a document",
+        }
     }
 
-    fn decode(&mut self, input: &[u8]) -> Outcome {
-        panic::catch_unwind(|| (self.decode)(input))
-            .unwrap_or_else(|payload| Outcome::Crashed(panic_message(&*payload)))
+    pub(crate) fn is_one_member(self) -> bool {
+        matches!(self, Self::Struct | Self::Get)
     }
 
-    fn read(&mut self, input: &[u8]) -> Reading {
-        let Some(read) = self.read else {
-            return Reading::new(self.decode(input), None);
-        };
-        panic::catch_unwind(|| read(input)).unwrap_or_else(|payload| {
-            Reading::new(Outcome::Crashed(panic_message(&*payload)), None)
-        })
+    pub(crate) fn covers(self, input: &[u8]) -> bool {
+        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+        matches!(
+            (self, input.trim_ascii_start().first()),
+            (Self::Document, _) | (Self::Stream, Some(b'[')) | (_, Some(b'{'))
+        )
     }
 }
 
-fn panic_message(payload: &dyn Any) -> String {
-    let literal = payload.downcast_ref::<&str>().copied();
-    let formatted = payload.downcast_ref::<String>().map(String::as_str);
-    format!(
-        "panicked: {}",
-        literal.or(formatted).unwrap_or("no message")
-    )
+/// What an oracle says about one input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    /// Whether it accepted the input, and how much it built.
+    pub outcome: Outcome,
+    /// The value as JSON text, if it accepted the input and was asked for values.
+    pub value: Option<Box<[u8]>>,
+    /// Its peak heap, if that was measured.
+    pub heap: Option<u64>,
 }
 
-fn outcome(accepted: bool, built: u64) -> Outcome {
-    if accepted {
-        Outcome::Accepted(built)
-    } else {
-        Outcome::Rejected(built)
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            value: None,
+            heap: None,
+        }
     }
 }
 
-/// A finished tree shows nothing after an error, and may have dropped repeated members.
-fn tree<T, E>(result: Result<T, E>, size: fn(&T) -> u64) -> Outcome {
-    outcome(result.is_ok(), result.as_ref().map_or(0, size))
+/// What a decoder did with one input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It accepted the input and built this many values.
+    Accepted(u64),
+    /// It returned an error, having built this many values before it.
+    Rejected(u64),
+    /// It was not given the input, for this reason.
+    Unsupported(&'static str),
+    /// It panicked or its process died, with this message.
+    Crashed(String),
+    /// It gave no answer in time.
+    TimedOut,
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+impl Outcome {
+    /// The values built, if the decoder gave an answer.
+    pub fn built(&self) -> Option<u64> {
+        match *self {
+            Self::Accepted(built) | Self::Rejected(built) => Some(built),
+            _ => None,
+        }
+    }
 
-    #[test]
-    fn a_panic_is_that_decoders_outcome() {
-        let decoder = Decoder {
-            name: "brittle",
-            version: "1".into(),
-            features: Vec::new(),
-            ways: &[(
-                "first",
-                Dialect::Strict,
-                |input| Outcome::Accepted(input[0].into()),
-                None,
-            )],
-            lookups: &[],
-        };
-        let mut oracle = decoder.oracles(decoder.ways).next().unwrap();
-        let crash = oracle.decode(b"");
-        assert!(matches!(&crash, Outcome::Crashed(why) if why.contains("out of bounds")));
-        assert_eq!(oracle.decode(&[7]), Outcome::Accepted(7));
+    /// How the decoder failed, if it crashed or hung. It reads as the end of a sentence about it.
+    pub fn failure(&self) -> Option<&str> {
+        match self {
+            Self::Crashed(how) => Some(how),
+            Self::TimedOut => Some(HANGS),
+            _ => None,
+        }
     }
 }

@@ -1,85 +1,67 @@
 //! The causes found so far, each with the inputs that show it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::answers::{Answers, Split};
 use super::feature::{Feature, Features, Kind};
+use super::readings::{Readings, Split};
 use super::rewrite::{Survey, survey};
+use crate::{Case, Row};
 
-/// One cause, and every pair of oracles that differ because of it.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The kind and the cause, such as `number/large-integer`. It is the same in every run.
-    pub id: String,
-    /// What it is about.
-    pub kind: Kind,
-    /// What the inputs have, in words, such as "a large integer".
-    pub cause: &'static str,
-    /// As many as it takes to show each pair once.
-    pub examples: Vec<Example>,
-}
+/// What a difference is known by, in every run. The most harmful come first.
+pub(super) type Id = (Kind, Feature);
 
-/// An input that shows a difference. Oracles are known by their place among the participants.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Example {
-    /// The bytes.
-    pub input: Arc<[u8]>,
+/// An input, and what the oracles said about it during the search.
+#[derive(Clone)]
+pub(super) struct Evidence {
+    pub(super) case: Case,
     /// The name of the input before it was shrunk.
-    pub from: String,
-    /// The pairs that it is the example for.
-    pub pairs: Vec<[usize; 2]>,
-    /// The oracles of those pairs, grouped by what they read.
-    pub sides: Vec<Side>,
+    pub(super) from: String,
+    pub(super) readings: Readings,
 }
 
-/// Oracles that read an example alike.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Side {
-    /// The oracles.
-    pub oracles: Vec<usize>,
-    /// Whether they accept it.
-    pub accepted: bool,
-    /// The start of the value that the first of them built, escaped.
-    pub value: Option<String>,
+/// What they said about it in new processes.
+pub(super) struct Proof {
+    pub(super) row: Row,
+    pub(super) readings: Readings,
+    pub(super) read_it_first: Vec<usize>,
+}
+
+pub(super) struct Example {
+    pub(super) evidence: Evidence,
+    features: Features,
+    pub(super) splits: Vec<Split>,
+    pub(super) proof: Option<Proof>,
 }
 
 impl Example {
-    /// The input in hex, as an adapter is given it.
-    #[must_use]
-    pub fn input_hex(&self) -> String {
-        hex::encode(&self.input)
+    /// Whether it has a proof in which all of `oracles` had read no other example.
+    pub(super) fn was_read_first_by<'a>(
+        &self,
+        mut oracles: impl Iterator<Item = &'a usize>,
+    ) -> bool {
+        (self.proof.as_ref())
+            .is_some_and(|proof| oracles.all(|it| proof.read_it_first.contains(it)))
     }
 }
 
-/// An input, and what the oracles said about it.
-#[derive(Clone)]
-pub(super) struct Evidence {
-    pub(super) input: Arc<[u8]>,
-    pub(super) from: String,
-    pub(super) answers: Answers,
-}
-
-struct Shown {
-    evidence: Evidence,
-    features: Features,
-    splits: Vec<Split>,
-}
+/// Examples by their index, with some of their splits.
+pub(super) type Visible = Vec<(usize, Vec<Split>)>;
 
 /// Its size is bounded by the features and the pairs, whatever the number of inputs.
 #[derive(Default)]
 pub(super) struct Causes {
-    shown: BTreeMap<(Kind, Feature), Vec<Shown>>,
+    shown: BTreeMap<Id, Vec<Example>>,
     known: HashMap<Split, Features>,
 }
 
 impl Causes {
     /// Whether another example of `feature`, with these `features` in all, would say nothing new.
     pub(super) fn explain(&self, split: Split, feature: Feature, features: Features) -> bool {
-        self.known(split).has(feature) || self.is_side_effect(split, feature, features)
+        self.knows(split, feature) || self.is_side_effect(split, feature, features)
+    }
+
+    pub(super) fn knows(&self, split: Split, feature: Feature) -> bool {
+        self.known(split).has(feature)
     }
 
     fn known(&self, split: Split) -> Features {
@@ -93,48 +75,90 @@ impl Causes {
     }
 
     pub(super) fn add(&mut self, suspected: Feature, evidence: &Evidence, splits: &[Split]) {
-        let survey = survey(&evidence.input);
+        let survey = survey(&evidence.case.input);
         for &split in splits {
-            let (kind, feature) = classify(suspected, survey, split, &evidence.answers);
+            let (kind, feature) = classify(suspected, survey, split, &evidence.readings);
             let known = self.known.entry(split).or_default();
             *known = known.with(feature);
             let examples = self.shown.entry((kind, feature)).or_default();
             if examples.iter().any(|it| it.splits.contains(&split)) {
                 continue;
             }
-            match (examples.iter_mut()).find(|it| it.evidence.input == evidence.input) {
-                Some(example) if example.evidence.answers.show(split) => example.splits.push(split),
-                _ => examples.push(Shown {
+            let is_same = |it: &&mut Example| {
+                it.evidence.case == evidence.case && it.evidence.readings.show(split)
+            };
+            match examples.iter_mut().find(is_same) {
+                Some(example) => {
+                    example.splits.push(split);
+                    example.proof = None;
+                }
+                None => examples.push(Example {
                     evidence: evidence.clone(),
                     features: survey.features,
                     splits: vec![split],
+                    proof: None,
                 }),
             }
         }
     }
 
-    /// Most harmful first. A cause is left out for the pairs that have a broader one.
-    pub(super) fn differences(&self) -> Vec<Difference> {
-        let differences = self.shown.iter().map(|(&(kind, feature), examples)| {
-            let examples = examples.iter().filter_map(|shown| {
-                let splits = shown.splits.iter();
-                let own = splits.filter(|&&it| !self.is_side_effect(it, feature, shown.features));
-                let pairs: Vec<_> = own.map(|split| split.pair).collect();
-                (!pairs.is_empty()).then(|| shown.evidence.example(pairs))
+    pub(super) fn example(&self, id: Id, at: usize) -> &Example {
+        &self.shown[&id][at]
+    }
+
+    /// The oracles of the examples that have no proof.
+    pub(super) fn unproved(&self) -> Vec<usize> {
+        let examples = self
+            .visible()
+            .into_iter()
+            .flat_map(|(id, all)| all.into_iter().map(move |(at, _)| self.example(id, at)));
+        let splits = examples
+            .filter(|it| it.proof.is_none())
+            .flat_map(|it| &it.splits);
+        BTreeSet::from_iter(splits.flat_map(|it| it.pair))
+            .into_iter()
+            .collect()
+    }
+
+    /// Takes from an example the splits that its `proof` does not show, and returns them.
+    pub(super) fn prove(&mut self, id: Id, at: usize, proof: Proof) -> Vec<Split> {
+        let example = &mut self.shown.get_mut(&id).expect("it has an example")[at];
+        let lost = Vec::from_iter(
+            example
+                .splits
+                .extract_if(.., |it| !proof.readings.show(*it)),
+        );
+        example.proof = Some(proof);
+        for split in &lost {
+            let shows =
+                |(_, all): &(_, &Vec<Example>)| all.iter().any(|it| it.splits.contains(split));
+            let features = self.shown.iter().filter(shows).map(|(id, _)| id.1);
+            self.known
+                .insert(*split, features.fold(Features::NONE, Features::with));
+        }
+        lost
+    }
+
+    /// For each cause, what is left once broader causes are taken out.
+    pub(super) fn visible(&self) -> Vec<(Id, Visible)> {
+        let visible = self.shown.iter().map(|(&id, examples)| {
+            let own = examples.iter().map(|example| {
+                let splits = example.splits.iter().copied();
+                Vec::from_iter(
+                    splits.filter(|&it| !self.is_side_effect(it, id.1, example.features)),
+                )
             });
-            Difference {
-                id: format!("{}/{}", kind.name(), feature.name()),
-                kind,
-                cause: feature.title(),
-                examples: examples.collect(),
-            }
+            (
+                id,
+                own.enumerate().filter(|(_, it)| !it.is_empty()).collect(),
+            )
         });
-        differences.filter(|it| !it.examples.is_empty()).collect()
+        visible.collect()
     }
 }
 
 /// The cause that a small input shows, which is not always the one that was suspected.
-fn classify(suspected: Feature, input: Survey, split: Split, answers: &Answers) -> (Kind, Feature) {
+fn classify(suspected: Feature, input: Survey, split: Split, readings: &Readings) -> Id {
     let features: Vec<_> = input.features.iter().collect();
     let feature = match (suspected, &*features) {
         (Feature::Combination, []) => Feature::Plain,
@@ -145,8 +169,8 @@ fn classify(suspected: Feature, input: Survey, split: Split, answers: &Answers) 
         return (Kind::Acceptance, feature);
     }
     let has_several_values = input.leaves > 1;
-    match (feature, split.pair.map(|it| answers.digest(it))) {
-        (Feature::Plain, [Some(first), Some(second)]) => {
+    match (feature, split.pair.map(|it| readings.digest(it))) {
+        (Feature::Plain | Feature::EarlierInput, [Some(first), Some(second)]) => {
             (first.kind_of_difference(second), feature)
         }
         (Feature::Combination, _) if !has_several_values => (features[0].kind(), feature),
@@ -163,42 +187,5 @@ fn classify(suspected: Feature, input: Survey, split: Split, answers: &Answers) 
             (kind, Feature::Combination)
         }
         _ => (feature.kind(), feature),
-    }
-}
-
-impl Evidence {
-    pub(super) fn example(&self, mut pairs: Vec<[usize; 2]>) -> Example {
-        pairs.sort_unstable();
-        let mut sides: Vec<(_, Side)> = Vec::new();
-        for (oracle, answer) in self.answers.0.iter().enumerate() {
-            let Some(answer) = answer
-                .as_ref()
-                .filter(|_| pairs.as_flattened().contains(&oracle))
-            else {
-                continue;
-            };
-            let reading = (
-                answer.accepted,
-                answer.value.as_ref().map(|(it, _)| it.whole),
-            );
-            match sides.iter_mut().find(|(other, _)| *other == reading) {
-                Some((_, side)) => side.oracles.push(oracle),
-                None => sides.push((
-                    reading,
-                    Side {
-                        oracles: vec![oracle],
-                        accepted: answer.accepted,
-                        value: answer.value.as_ref().map(|(_, text)| text.clone()),
-                    },
-                )),
-            }
-        }
-        sides.sort_by_key(|(_, side)| (!side.accepted, side.value.is_none()));
-        Example {
-            input: self.input.clone(),
-            from: self.from.clone(),
-            pairs,
-            sides: sides.into_iter().map(|(_, side)| side).collect(),
-        }
     }
 }

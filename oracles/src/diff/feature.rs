@@ -2,9 +2,8 @@
 
 /// What a difference is about, most harmful first. Where both decoders accept an input and see
 /// different things, nobody gets an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Kind {
     /// They choose differently among members whose names are the same, or nearly.
     RepeatedName,
     /// They read a number differently.
@@ -19,8 +18,7 @@ pub enum Kind {
 
 impl Kind {
     /// Such as `repeated-name`.
-    #[must_use]
-    pub const fn name(self) -> &'static str {
+    pub(super) const fn name(self) -> &'static str {
         match self {
             Self::RepeatedName => "repeated-name",
             Self::Number => "number",
@@ -61,7 +59,7 @@ macro_rules! features {
     };
 }
 
-// Within a kind, the most harmful come first. `Plain` and `Combination` are causes that no input has.
+// Within a kind, the most harmful come first. The first and the last two are causes that no input has.
 features! {
     Plain "plain-json" Structure "plain JSON" []
     RepeatedName "same-name" RepeatedName "a name that occurs twice" []
@@ -121,6 +119,7 @@ features! {
     TopLevelScalar "top-level-scalar" Structure "a document that is no array or object" []
 
     Combination "combination" Structure "several things together" [Plain RepeatedName TrailingData CutShort]
+    EarlierInput "earlier-input" Structure "an input that was read before" []
 }
 
 impl Feature {

@@ -4,10 +4,12 @@
 //! here recurses, since some decoders read any depth.
 
 use std::hash::{BuildHasher, Hash, RandomState};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::feature::Kind;
 use super::number::Number;
+use crate::text::tokens;
 
 /// The member that a struct or a `get` reads.
 pub(super) const WANTED: &[u8] = b"v";
@@ -17,8 +19,8 @@ pub(super) const WANTED: &[u8] = b"v";
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Digest {
     pub(super) whole: u64,
-    /// The value without the top-level members that are not [`WANTED`].
-    pub(super) wanted: u64,
+    /// The value without the top-level members that are not [`WANTED`], unless none is left.
+    pub(super) wanted: Option<u64>,
     /// These three are sums, so they do not depend on any order.
     shape: u64,
     numbers: u64,
@@ -61,6 +63,41 @@ impl Digest {
     }
 }
 
+/// The offset in `text` from which it means something else than `other`. Members are taken in order.
+pub(super) fn first_difference(text: &[u8], other: &[u8]) -> Option<usize> {
+    let (own, theirs) = (tokens(text), tokens(other));
+    let (own, theirs) = own.zip(theirs).find(|(own, theirs)| {
+        let (own, theirs) = (&text[own.clone()], &other[theirs.clone()]);
+        own != theirs && Digest::of(own).map_or(true, |it| Ok(it) != Digest::of(theirs))
+    })?;
+    // Either may escape a character that the other does not.
+    let unescaped = |text: &[u8], token: Range<usize>| {
+        let (mut bytes, mut offsets, mut at) = (Vec::new(), Vec::new(), token.start);
+        while at < token.end {
+            let length = push_character(&mut bytes, &text[at..]).unwrap_or(token.end - at);
+            offsets.resize(bytes.len(), at);
+            at += length;
+        }
+        bytes.into_iter().zip(offsets)
+    };
+    let mut both = unescaped(text, own.clone()).zip(unescaped(other, theirs));
+    Some(
+        both.find(|(own, theirs)| own.0 != theirs.0)
+            .map_or(own.end, |((_, at), _)| at),
+    )
+}
+
+/// Adds what the byte or the escape at the start of `text` stands for, and returns its length.
+fn push_character(bytes: &mut Vec<u8>, text: &[u8]) -> Option<usize> {
+    if *text.first()? != b'\\' {
+        bytes.push(text[0]);
+        return Some(1);
+    }
+    let (point, length) = unescape(text)?;
+    push_code_point(bytes, point);
+    Some(length)
+}
+
 struct Reader<'a> {
     rest: &'a [u8],
     digest: Digest,
@@ -88,7 +125,7 @@ impl Reader<'_> {
                     continue;
                 }
             };
-            let mut wanted = value;
+            let mut wanted = (opener != Some(b'{')).then_some(value);
             loop {
                 let is_outermost = open.len() == 1;
                 match open.last_mut() {
@@ -101,7 +138,7 @@ impl Reader<'_> {
                         if !self.eat(b']') {
                             break;
                         }
-                        (value, wanted) = (*so_far, *so_far);
+                        (value, wanted) = (*so_far, Some(*so_far));
                     }
                     Some(Open::Object(members)) => {
                         members.last_mut()?.1 = value;
@@ -113,7 +150,7 @@ impl Reader<'_> {
                         value = hash_members(members);
                         if is_outermost {
                             members.retain(|(name, _)| *name == hash_string(WANTED));
-                            wanted = hash_members(members);
+                            wanted = (!members.is_empty()).then(|| hash_members(members));
                         }
                     }
                 }
@@ -143,20 +180,8 @@ impl Reader<'_> {
     fn string(&mut self) -> Option<u64> {
         self.eat(b'"').then_some(())?;
         let mut bytes = Vec::new();
-        loop {
-            let length = match *self.rest.first()? {
-                b'"' => break,
-                b'\\' => {
-                    let (point, length) = unescape(self.rest)?;
-                    push_code_point(&mut bytes, point);
-                    length
-                }
-                byte => {
-                    bytes.push(byte);
-                    1
-                }
-            };
-            self.rest = &self.rest[length..];
+        while *self.rest.first()? != b'"' {
+            self.rest = &self.rest[push_character(&mut bytes, self.rest)?..];
         }
         self.rest = &self.rest[1..];
         Some(add(&mut self.digest.strings, hash_string(&bytes)))
@@ -269,9 +294,10 @@ mod tests {
         let nested = r#"{"v":{"x":1}}"#;
         assert_eq!(
             digest(r#"{"x":0,"v":{"x":1}}"#).wanted,
-            digest(nested).whole
+            Some(digest(nested).whole)
         );
-        assert_eq!(digest(r#"{"x":{"v":1}}"#).wanted, digest("{}").wanted);
+        assert_eq!(digest(r#"{"x":{"v":1}}"#).wanted, None);
+        assert_eq!(digest("{}").wanted, None);
     }
 
     #[test]

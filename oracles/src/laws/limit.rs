@@ -5,20 +5,11 @@ use jsontally_scanner::{Counter, Dialect, HazardKind, Limit, Limits, Tally};
 
 use super::counters::{BACKENDS, counter, feed};
 use super::extent::{Extent, choices_for};
-use crate::reference::Reading;
-use crate::violation::{Law, Violation};
+use crate::laws::reference::Reading;
+use crate::{Law, Violation};
 
-/// Holds every back end that runs here to [`Law::Limit`]: at each limit's boundary, within the input,
-/// and with several limits passed at one byte.
-///
-/// # Errors
-///
-/// Names the back end and the limits under which it answers wrongly.
-pub fn limit(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    let reading = Reading::of(input, dialect);
-    judge(input, dialect, &reading, &mut Extent::Every)
-}
-
+/// Holds the back ends to [`Law::Limit`]: at each limit's boundary, within the input, and with several
+/// limits passed at one byte.
 pub(super) fn judge(
     input: &[u8],
     dialect: Dialect,

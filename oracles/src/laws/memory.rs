@@ -1,52 +1,31 @@
 //! The law `memory`.
 
-use jsontally_scanner::Decoder;
+use jsontally_scanner::{Decoder, Dialect};
 
-use super::tally;
-use crate::violation::{Law, Violation};
-use crate::{Meter, rust_oracles};
+use crate::{Law, Meter, OracleInfo, RustOracle, Violation};
 
-/// Holds every Rust oracle to [`Law::Memory`].
+/// Holds `oracle`, which took `heap` for `input`, to its decoder's published bound.
 ///
-/// # Errors
-///
-/// Names the first oracle that took more heap than its decoder's published bound allows.
-pub fn memory(meter: Meter, input: &[u8]) -> Result<(), Violation> {
-    let oracles = rust_oracles();
-    let mut names = oracles.iter().map(|oracle| &oracle.info().name);
-    names.try_for_each(|name| memory_of(meter, name, input))
-}
-
-/// [`memory`] for the Rust oracle called `name`.
-pub(super) fn memory_of(meter: Meter, name: &str, input: &[u8]) -> Result<(), Violation> {
-    let peak = meter.costliest_call(name, input);
-    under_the_line(name, input, peak.expect("it is a Rust oracle"))
-}
-
-/// The decoder of the oracle called `name`, if it has a published bound.
-pub(crate) fn decoder_of(name: &str) -> Option<Decoder> {
-    let (decoder, _) = name.split_once('/')?;
-    Decoder::ALL.iter().copied().find(|it| it.name() == decoder)
-}
-
-/// [`within_bound`] for a caller that has not counted `input`.
-pub(crate) fn under_the_line(name: &str, input: &[u8], peak: u64) -> Result<(), Violation> {
-    let Some(decoder) = decoder_of(name) else {
+/// What counts is the costliest call. That takes a thread to measure, so it is measured only where
+/// it could pass the bound.
+pub(crate) fn memory(
+    counts: &[(Dialect, u64)],
+    oracle: &OracleInfo,
+    input: &[u8],
+    heap: u64,
+) -> Result<(), Violation> {
+    let Some(decoder) = Decoder::ALL.iter().find(|it| it.name() == oracle.decoder) else {
         return Ok(());
     };
-    let count = tally(input, decoder.dialect()).values;
-    within_bound(decoder, name, count, input.len() as u64, peak)
-}
-
-/// Holds the `peak` heap of the oracle `name` to its decoder's bound. `count` is in that decoder's dialect.
-pub(crate) fn within_bound(
-    decoder: Decoder,
-    name: &str,
-    count: u64,
-    bytes: u64,
-    peak: u64,
-) -> Result<(), Violation> {
+    let counted = counts.iter().find(|(it, _)| *it == decoder.dialect());
+    let (dialect, count) = *counted.expect("jsontally counts in every dialect");
+    let (name, bytes) = (&oracle.name, input.len() as u64);
     let line = decoder.heap_bound().at(count, bytes);
+    let costliest = || Some(Meter::new()?.costliest_call(RustOracle::named(name)?, input));
+    let peak = match Meter::most_from_earlier_calls(&oracle.decoder, input) {
+        more @ 1.. if heap + more > line => costliest().unwrap_or(heap),
+        _ => heap,
+    };
     if peak <= line {
         return Ok(());
     }
@@ -54,7 +33,7 @@ pub(crate) fn within_bound(
         "{name} took {peak} bytes of heap; its line for {count} values in {bytes} bytes is {line}"
     );
     Err(Violation {
-        oracle: Some(name.into()),
-        ..Violation::new(Law::Memory, decoder.dialect(), count, detail)
+        oracle: Some(name.clone()),
+        ..Violation::new(Law::Memory, dialect, count, detail)
     })
 }

@@ -1,71 +1,77 @@
-//! What a counter owes. Tests, fuzz targets and the command line all call these.
+//! What a counter and an adapter owe. Tests, fuzz targets and the command line all call these.
 //!
-//! Every law is a function of the input alone, so a broken one can be tried again on a smaller input.
+//! Every law is a function of an input and the answers about it, so a broken one can be tried again
+//! on a smaller input.
 
+mod adapter;
 mod counters;
-pub(crate) mod experiments;
 mod extent;
+mod judge;
+mod judgement;
 mod limit;
+mod matrix;
 mod memory;
+mod profile;
+pub(crate) mod recogniser;
+pub(crate) mod reference;
 mod stable;
 #[cfg(test)]
 mod tests;
+mod violation;
 #[cfg(test)]
 pub(crate) mod wrong;
 
 use jsontally_scanner::{Dialect, Limit, Limits, Tally};
 
-use crate::reference::{LENIENT_LEVELS, Reading};
-pub use crate::violation::{Law, Violation};
-use crate::{OracleInfo, Outcome, Valid, quantity, recognise};
-use counters::check;
+use crate::text::quantity;
+use crate::{OracleInfo, Outcome};
 pub(crate) use extent::Extent;
-pub use limit::limit;
-pub use memory::memory;
-pub(crate) use memory::{decoder_of, under_the_line, within_bound};
-pub use stable::stable;
+pub use judge::check;
+pub(crate) use judgement::crashes;
+pub use judgement::{Effort, Judgement};
+pub(crate) use memory::memory;
+pub use recogniser::{Invalid, Valid, recognise};
+pub use reference::count_without_hazards;
+use reference::{LENIENT_LEVELS, Reading};
+pub use violation::{Law, Violation};
 
 /// The laws that need no decoder.
 pub(crate) const WITHOUT_ORACLES: [Law; 4] = [Law::Exact, Law::Rule, Law::Stable, Law::Limit];
 
 /// What jsontally counts, on the best back end and with no limit.
-#[must_use]
 pub fn tally(input: &[u8], dialect: Dialect) -> Tally {
-    let result = check(Limits::NONE.with_dialect(dialect), input);
+    let result = counters::check(Limits::NONE.with_dialect(dialect), input);
     result.unwrap_or_else(|refusal| refusal.tally())
 }
 
-/// Holds anyone's `count` to [`Law::Sound`] against one oracle's `outcome` on the same input.
-///
-/// # Errors
-///
-/// The oracle built more, although `dialect` promises to bound it.
-pub fn sound(
-    dialect: Dialect,
-    count: u64,
+/// [`tally`] in each dialect, or `None` if the counter panics.
+pub(crate) fn tallies(input: &[u8]) -> Option<[(Dialect, Tally); 2]> {
+    let both = || [Dialect::Strict, Dialect::Lenient].map(|it| (it, tally(input, it)));
+    std::panic::catch_unwind(both).ok()
+}
+
+/// Holds each of anyone's `counts` whose dialect promises to bound `oracle` to [`Law::Sound`].
+pub(crate) fn sound(
+    counts: &[(Dialect, u64)],
     oracle: &OracleInfo,
     outcome: &Outcome,
 ) -> Result<(), Violation> {
-    match outcome.built() {
-        Some(built) if built > count && oracle.is_bounded_by(dialect) => {
-            let values = quantity(built, "value");
-            let detail = format!("{} built {values}, the count is {count}", oracle.name);
-            Err(Violation {
-                oracle: Some(oracle.name.clone()),
-                built: Some(built),
-                ..Violation::new(Law::Sound, dialect, count, detail)
-            })
-        }
-        _ => Ok(()),
-    }
+    let built = outcome.built().unwrap_or(0);
+    let is_too_low = |&&(dialect, count): &&_| built > count && oracle.is_bounded_by(dialect);
+    let Some(&(dialect, count)) = counts.iter().find(is_too_low) else {
+        return Ok(());
+    };
+    let values = quantity(built, "value");
+    let detail = format!("{} built {values}, the count is {count}", oracle.name);
+    Err(Violation {
+        oracle: Some(oracle.name.clone()),
+        built: Some(built),
+        ..Violation::new(Law::Sound, dialect, count, detail)
+    })
 }
 
 /// Holds anyone's `count` of `input` to [`Law::Exact`]. Where valid JSON has a hazard, the count
 /// only has to reach what it holds.
-///
-/// # Errors
-///
-/// The input is valid and holds another number of values.
 pub fn exact(input: &[u8], dialect: Dialect, count: u64) -> Result<(), Violation> {
     recognise(input).map_or(Ok(()), |held| counts_what_is_held(held, dialect, count))
 }
@@ -89,26 +95,18 @@ fn counts_what_is_held(held: Valid, dialect: Dialect, count: u64) -> Result<(), 
     })
 }
 
-/// Holds jsontally to the rest of [`Law::Exact`], which a bare count does not show: valid JSON has no
-/// hazard, passes a depth limit of its nesting and is refused at one less.
-///
-/// # Errors
-///
-/// Says which of these fails.
-pub fn exact_depth(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    recognise(input).map_or(Ok(()), |held| nests_as_held(input, held, dialect))
-}
-
+/// The part of [`Law::Exact`] on depth: valid JSON has no hazard, passes a depth limit of its nesting
+/// and is refused at one less.
 fn nests_as_held(input: &[u8], held: Valid, dialect: Dialect) -> Result<(), Violation> {
     if has_hazard(held, dialect) {
         return Ok(());
     }
     let depth = held.depth;
     let at_most = |depth| Limits::NONE.with_dialect(dialect).with_max_depth(depth);
-    let detail = match check(at_most(depth), input).map(|tally| tally.hazard) {
+    let detail = match counters::check(at_most(depth), input).map(|tally| tally.hazard) {
         Err(_) => format!("valid JSON of depth {depth} is refused at that depth"),
         Ok(Some(hazard)) => format!("valid JSON has the hazard {hazard}"),
-        Ok(None) if depth > 0 && check(at_most(depth - 1), input).is_ok() => {
+        Ok(None) if depth > 0 && counters::check(at_most(depth - 1), input).is_ok() => {
             format!("valid JSON of depth {depth} passes a limit of one less")
         }
         Ok(None) => return Ok(()),
@@ -141,7 +139,9 @@ fn measures_as_held(
     for &(token, longest, with_max) in extent.of(&tokens) {
         let refused_at = |max| {
             let limits = with_max(Limits::NONE.with_dialect(dialect), max);
-            check(limits, input).err().map(|refusal| refusal.limit())
+            counters::check(limits, input)
+                .err()
+                .map(|refusal| refusal.limit())
         };
         let what = if !has_hazard(held, dialect) && refused_at(longest).is_some() {
             "is refused at that length"
@@ -159,10 +159,6 @@ fn measures_as_held(
 }
 
 /// Holds `tally`, jsontally's result for `input`, to [`Law::Rule`].
-///
-/// # Errors
-///
-/// An independent reading of the rule gives another count or another hazard.
 pub fn rule(input: &[u8], dialect: Dialect, tally: Tally) -> Result<(), Violation> {
     agrees_with(&Reading::of(input, dialect), dialect, tally)
 }
@@ -184,23 +180,23 @@ fn agrees_with(reading: &Reading, dialect: Dialect, tally: Tally) -> Result<(), 
     Err(Violation::new(Law::Rule, dialect, count, detail))
 }
 
-/// Holds jsontally to every law that needs no decoder.
-///
-/// # Errors
-///
-/// The first law that `input` breaks.
-pub fn without_oracles(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    let mut laws = WITHOUT_ORACLES.into_iter();
-    laws.try_for_each(|law| one_without_oracles(law, input, dialect))
+/// Holds jsontally to `law` on every back end, if that needs no decoder.
+pub fn hold_to(law: Law, input: &[u8], dialect: Dialect) -> Result<(), Violation> {
+    judge(law, input, dialect, &mut Extent::Every)
 }
 
-/// A quick [`without_oracles`] for both dialects, with the first law that is broken in each.
+/// Holds jsontally to every law that needs no decoder, in both dialects.
+fn in_full(input: &[u8]) -> Vec<Violation> {
+    let in_dialect = |&it| WITHOUT_ORACLES.map(|law| hold_to(law, input, it).err());
+    Dialect::ALL.iter().flat_map(in_dialect).flatten().collect()
+}
+
+/// A quick [`in_full`], with the first law that is broken in each dialect.
 ///
 /// The law rule is judged in full, and so is exact but for its lengths. Those, stable and limit get
 /// one experiment each, whose dialect, back end, split and limits the input chooses. Whatever this
 /// finds, the full law finds too.
-#[must_use]
-pub fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
+fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
     let extent = &mut Extent::one_for(input);
     let chosen = extent.of(Dialect::ALL);
     let recognised = recognise(input);
@@ -231,16 +227,13 @@ pub fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
     violations
 }
 
-pub(crate) fn one_without_oracles(
+/// Holds jsontally to `law`, if that needs no decoder.
+pub(crate) fn judge(
     law: Law,
     input: &[u8],
     dialect: Dialect,
+    extent: &mut Extent,
 ) -> Result<(), Violation> {
-    judge(law, input, dialect, &mut Extent::Every)
-}
-
-/// Holds jsontally to `law`, if that needs no decoder.
-fn judge(law: Law, input: &[u8], dialect: Dialect, extent: &mut Extent) -> Result<(), Violation> {
     match law {
         Law::Exact => recognise(input).map_or(Ok(()), |held| {
             counts_what_is_held(held, dialect, tally(input, dialect).values)?;

@@ -5,20 +5,12 @@ use jsontally_scanner::{Backend, Dialect, Limits};
 
 use super::counters::{Answer, BACKENDS, check, counter, feed};
 use super::extent::{Extent, choices_for};
-use crate::violation::{Law, Violation};
+use crate::{Law, Violation};
 
 /// Up to this length an input is also fed a byte at a time.
 const SHORT: usize = 128;
 
-/// Holds every back end that runs here to [`Law::Stable`], whole and in chunks.
-///
-/// # Errors
-///
-/// Names the back end and the split that disagree with another, or with one call on the whole input.
-pub fn stable(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    judge(input, dialect, &mut Extent::Every)
-}
-
+/// Holds the back ends to [`Law::Stable`], whole and in chunks.
 pub(super) fn judge(input: &[u8], dialect: Dialect, extent: &mut Extent) -> Result<(), Violation> {
     let mut choices = choices_for(input);
     let unlimited = Limits::NONE.with_dialect(dialect);

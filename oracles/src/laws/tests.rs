@@ -7,10 +7,9 @@ use jsontally_scanner::Dialect::{Lenient, Strict};
 use jsontally_scanner::{Backend, Counter, Decoder};
 
 use super::counters::{Answer, BACKENDS, counter};
-use super::experiments::{Against, Experiments};
 use super::wrong::{with_check, with_feed};
 use super::*;
-use crate::{CountingAllocator, Meter, rust_oracles};
+use crate::{CountingAllocator, Meter, RustOracle, Target};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -20,6 +19,14 @@ const RESERVED: &[u8] = br#"{"$serde_json::private::RawValue":0}"#;
 
 fn broken(result: Result<(), Violation>) -> Option<Law> {
     result.err().map(|it| it.law)
+}
+
+fn stable(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
+    hold_to(Law::Stable, input, dialect)
+}
+
+fn limit(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
+    hold_to(Law::Limit, input, dialect)
 }
 
 fn fed(counter: &mut Counter, chunk: &[u8]) -> Answer {
@@ -60,9 +67,7 @@ fn a_right_counter_breaks_no_law() {
         BODY, RESERVED, b"", b"0", b"null", b"[NaN]", b"1.5.5", b"[0,\0]", b"\0",
     ];
     for input in inputs {
-        for &dialect in Dialect::ALL {
-            assert_eq!(without_oracles(input, dialect), Ok(()));
-        }
+        assert_eq!(in_full(input), []);
         assert_eq!(one_experiment_each(input), []);
     }
 }
@@ -76,15 +81,17 @@ fn each_back_end_is_the_one_that_counts() {
 
 #[test]
 fn sound_names_the_oracle_that_built_more_than_a_count_which_bounds_it() {
-    let mut oracle = rust_oracles()[0].info().clone();
+    let mut oracle = OracleInfo::default();
     let outcome = Outcome::Rejected(3);
-    assert_eq!(sound(Strict, 3, &oracle, &outcome), Ok(()));
-    assert_eq!(sound(Strict, 4, &oracle, &outcome), Ok(()));
-    let violation = sound(Strict, 2, &oracle, &outcome).unwrap_err();
+    assert_eq!(
+        sound(&[(Strict, 3), (Lenient, 4)], &oracle, &outcome),
+        Ok(())
+    );
+    let violation = sound(&[(Strict, 3), (Lenient, 2)], &oracle, &outcome).unwrap_err();
     assert_eq!(violation.oracle.as_ref(), Some(&oracle.name));
-    assert_eq!(violation.built, Some(3));
+    assert_eq!((violation.built, violation.dialect), (Some(3), Lenient));
     oracle.dialect = Lenient;
-    assert_eq!(sound(Strict, 2, &oracle, &outcome), Ok(()));
+    assert_eq!(sound(&[(Strict, 2)], &oracle, &outcome), Ok(()));
 }
 
 #[test]
@@ -108,11 +115,9 @@ fn exact_allows_a_higher_count_only_at_a_hazard() {
 fn a_limit_that_is_off_by_one_breaks_exact() {
     for by in [-1, 1] {
         for limit in [Limit::Depth, Limit::String, Limit::Number] {
-            let result = with_check(misreading(limit, by), || without_oracles(BODY, Strict));
-            assert_eq!(broken(result), Some(Law::Exact), "{limit} {by}");
+            let found = with_check(misreading(limit, by), || in_full(BODY));
+            assert_eq!(found[0].law, Law::Exact, "{limit} {by}");
         }
-        let result = with_check(misreading(Limit::Depth, by), || exact_depth(BODY, Strict));
-        assert_eq!(broken(result), Some(Law::Exact));
     }
 }
 
@@ -122,6 +127,18 @@ fn the_rule_takes_only_its_own_counts_and_hazard() {
     let counted: [&[u8]; 5] = [b"", b"0", b"0 0", b"0 0 0", b"\0"];
     let held = counted.map(|it| holds(b"1.5.5", it));
     assert_eq!(held, [false, true, true, false, false]);
+}
+
+#[test]
+fn the_count_without_hazards_trusts_what_follows_each_of_them() {
+    let inputs: [&[u8]; 5] = [
+        BODY,
+        RESERVED,
+        br#"{\"v":[0,0,0]}"#,
+        br#"["\u",0]"#,
+        b"[\0 0]",
+    ];
+    assert_eq!(inputs.map(count_without_hazards), [5, 2, 2, 3, 2]);
 }
 
 #[test]
@@ -199,60 +216,66 @@ fn dense() -> Vec<u8> {
     format!("[{}0]", r#"{"":0},"#.repeat(200)).into()
 }
 
-#[test]
-fn memory_names_the_oracle_that_is_over_its_line() {
-    let line = Decoder::SerdeJson.heap_bound().at(2, 3);
-    let at = |name, peak| under_the_line(name, b"[0]", peak).map_err(|it| it.oracle.unwrap());
-    assert_eq!(at("serde_json/a", line), Ok(()));
-    assert_eq!(at("serde_json/a", line + 1), Err("serde_json/a".into()));
-    assert_eq!(at("unbounded/a", u64::MAX), Ok(()));
-
-    let found = with_check(blind_in(Strict), || memory(Meter::new().unwrap(), &dense()));
-    assert_eq!(broken(found), Some(Law::Memory));
+fn memory_of(name: &str, count: u64, input: &[u8], heap: u64) -> Result<(), Option<String>> {
+    let oracle = &RustOracle::named(name).unwrap().info;
+    memory(&[(Lenient, 0), (Strict, count)], oracle, input, heap).map_err(|it| it.oracle)
 }
 
 #[test]
-fn a_target_holds_the_count_to_its_own_oracles() {
-    for (against, blind, law) in [
-        (Against::NoOracle, Strict, None),
-        (Against::EveryOracle, Strict, Some(Law::Sound)),
-        (Against::LenientOracles, Strict, None),
-        (Against::LenientOracles, Lenient, Some(Law::Sound)),
-        (Against::EveryOraclesHeap, Strict, Some(Law::Memory)),
-    ] {
-        let experiments = Experiments {
-            against,
-            laws: &[],
-            dialects: &[],
-        };
-        let run = || experiments.run(&dense(), &mut Extent::Every);
-        assert_eq!(broken(with_check(blind_in(blind), run)), law);
+fn memory_names_the_oracle_that_is_over_its_line() {
+    let (name, line) = ("serde_json/value", Decoder::SerdeJson.heap_bound().at(2, 3));
+    assert_eq!(memory_of(name, 2, b"[0]", line), Ok(()));
+    assert_eq!(memory_of(name, 2, b"[0]", line + 1), Err(Some(name.into())));
+    assert_eq!(memory(&[], &OracleInfo::default(), b"", u64::MAX), Ok(()));
+}
+
+#[test]
+fn memory_judges_the_costliest_call_and_not_the_one_that_was_made() {
+    let (oracle, input) = (
+        RustOracle::tree_of(Decoder::SonicRs),
+        format!("[{}0]", "[[[[0]]]],".repeat(9_000)).into_bytes(),
+    );
+    let costliest = Meter::new().unwrap().costliest_call(oracle, &input);
+    let warm = [(); 2].map(|()| oracle.decode(&input).heap.unwrap())[1];
+    let line = |count| Decoder::SonicRs.heap_bound().at(count, input.len() as u64);
+    let enough = (0..).find(|&count| line(count) >= costliest).unwrap();
+    assert!(warm < line(enough - 1), "{warm}, {costliest}");
+    assert!(memory_of(&oracle.info.name, enough, &input, warm).is_ok());
+    assert!(memory_of(&oracle.info.name, enough - 1, &input, warm).is_err());
+}
+
+#[test]
+fn an_earlier_call_adds_no_more_heap_than_is_allowed_for() {
+    let shapes = crate::shapes::Shape::ALL
+        .iter()
+        .flat_map(|it| [1, 40].map(|units| it.with_units(units)));
+    for input in crate::inputs::generate::seeded(5).take(200).chain(shapes) {
+        for oracle in RustOracle::counting() {
+            let warm = [(); 2].map(|()| oracle.decode(&input).heap.unwrap())[1];
+            let most = warm + Meter::most_from_earlier_calls(&oracle.info.decoder, &input);
+            let costliest = Meter::new().unwrap().costliest_call(oracle, &input);
+            assert!(
+                costliest <= most,
+                "{}: {}",
+                oracle.info.name,
+                input.escape_ascii()
+            );
+        }
     }
 }
 
 #[test]
-fn a_target_judges_each_of_its_laws_in_each_of_its_dialects() {
-    // Here only exact is judged at all.
-    const PLACES: [[Law; 3]; 3] = [
-        [Law::Exact, Law::Crash, Law::Crash],
-        [Law::Crash, Law::Exact, Law::Crash],
-        [Law::Crash, Law::Crash, Law::Exact],
-    ];
-    for against in [Against::NoOracle, Against::EveryOracle] {
-        for laws in &PLACES {
-            let experiments = Experiments {
-                against,
-                laws,
-                dialects: Dialect::ALL,
-            };
-            for &dialect in Dialect::ALL {
-                let wrong = move |limits: Limits, input: &[u8]| {
-                    misreading(Limit::Depth, (limits.dialect() == dialect).into())(limits, input)
-                };
-                let run = || experiments.run(BODY, &mut Extent::Every);
-                let found = with_check(wrong, run).unwrap_err();
-                assert_eq!((found.law, found.dialect), (Law::Exact, dialect));
-            }
-        }
+fn a_target_holds_the_count_to_its_own_oracles_and_laws() {
+    let cut_short = &dense()[..7];
+    for (target, blind, input, law) in [
+        (Target::Decoders, Strict, cut_short, Some(Law::Sound)),
+        (Target::Lenient, Strict, cut_short, None),
+        (Target::Lenient, Lenient, cut_short, Some(Law::Sound)),
+        (Target::Backends, Strict, cut_short, Some(Law::Rule)),
+        (Target::Backends, Lenient, cut_short, None),
+        (Target::Edges, Lenient, b"0", Some(Law::Exact)),
+    ] {
+        let found = with_check(blind_in(blind), || target.judge(input, &mut Extent::Every));
+        assert_eq!(broken(found), law, "{target:?} {blind}");
     }
 }

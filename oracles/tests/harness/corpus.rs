@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use jsontally_oracles::{Harness, recognise};
+use jsontally_oracles::laws::{Effort, recognise};
 use jsontally_scanner::{Backend, Counter, Dialect, HazardKind, Limits};
 use serde_json::{Value, json};
 
@@ -73,5 +73,5 @@ fn every_hazard_has_a_vector() {
 
 #[test]
 fn cases_keep_every_law() {
-    assert_holds(Harness::judge, cases().into_values());
+    assert_holds(Effort::Full, cases().into_values());
 }

@@ -1,22 +1,23 @@
 //! An oracle that reports too little lets any count pass, so the oracles are tested too.
 
 use jsontally_oracles::Outcome::{Accepted, Rejected};
-use jsontally_oracles::{Harness, Outcome, rust_oracles};
+use jsontally_oracles::laws::Effort;
+use jsontally_oracles::{Outcome, RustOracle};
 
 use crate::{assert_holds, decode};
 
 #[test]
 fn every_oracle_counts_all_that_it_builds() {
     let object = br#"{"x":0,"v":[1,-1.5,"a",true,null,{"b":{},"c":[]}]}"#;
-    for mut oracle in rust_oracles() {
-        let name = oracle.info().name.clone();
+    for oracle in RustOracle::counting() {
+        let name = oracle.info.name.clone();
         let (input, built): (&[u8], _) = match name.split_once('/').unwrap().1 {
             "struct" => (object, 10),
             "get" => (object, 9),
             "get-index" => (b"[0,[1,2],3]", 3),
             _ => (object, 11),
         };
-        assert_eq!(oracle.decode(input), Accepted(built), "{name}");
+        assert_eq!(oracle.decode(input).outcome, Accepted(built), "{name}");
     }
 }
 
@@ -53,15 +54,15 @@ fn deep_nesting_overflows_no_stack() {
     let inputs = fronts.map(|front| [deep(front, "["), deep(front, r#"{"a":"#)]);
     let shallow = [br#"{"v":0}"#.to_vec(), b"[0,0]".to_vec()];
     let inputs = inputs.into_iter().flatten().chain(shallow);
-    assert_holds(Harness::judge_soundness, inputs);
+    assert_holds(Effort::OraclesOnly, inputs);
 }
 
 #[test]
 fn versions_are_those_of_the_lock_file() {
     let lock = concat!(env!("CARGO_MANIFEST_DIR"), "/../Cargo.lock");
     let lock = std::fs::read_to_string(lock).unwrap().replace('\r', "");
-    for oracle in rust_oracles() {
-        let (name, version) = (&oracle.info().decoder, &oracle.info().version);
+    for oracle in RustOracle::counting() {
+        let (name, version) = (&oracle.info.decoder, &oracle.info.version);
         let entry = format!("name = \"{name}\"\nversion = \"{version}\"");
         assert!(lock.contains(&entry), "{entry}");
     }
@@ -69,19 +70,15 @@ fn versions_are_those_of_the_lock_file() {
 
 #[test]
 fn the_probe_finds_raw_value() {
-    let oracles = rust_oracles();
-    let mut infos = oracles.iter().map(|oracle| oracle.info());
-    let serde_json = infos.find(|info| info.decoder == "serde_json").unwrap();
+    let serde_json = &RustOracle::named("serde_json/value").unwrap().info;
     assert!(serde_json.features.contains(&"raw_value".into()));
 }
 
 /// What the oracle `name` reads: its value, or how it ended without one.
 fn read(name: &str, input: &str) -> String {
-    let mut oracles = rust_oracles().into_iter();
-    let mut oracle = oracles.find(|it| it.info().name == name).unwrap();
-    let reading = oracle.read(input.as_bytes());
+    let reading = RustOracle::named(name).unwrap().read(input.as_bytes());
     (reading.value).map_or(format!("{:?}", reading.outcome), |it| {
-        String::from_utf8(it).unwrap()
+        String::from_utf8(it.into()).unwrap()
     })
 }
 
@@ -89,12 +86,12 @@ fn read(name: &str, input: &str) -> String {
 fn every_way_that_reports_values_writes_all_that_it_built() {
     let json = r#"{"v":[1,-1.5,1e300,"\"\\\u0001é[",true,false,null,{"a:":{},"b":[]},[[]]]}"#;
     let mut silent = Vec::new();
-    for mut oracle in rust_oracles() {
-        let name = oracle.info().name.clone();
+    for oracle in RustOracle::counting() {
+        let name = oracle.info.name.clone();
         let reading = oracle.read(json.as_bytes());
         match reading.value {
             Some(value) => {
-                assert_eq!(String::from_utf8(value).unwrap(), json, "{name}");
+                assert_eq!(String::from_utf8(value.into()).unwrap(), json, "{name}");
                 assert_eq!(reading.outcome, Accepted(14), "{name}");
             }
             None => silent.push(name.split_once('/').unwrap().1.to_owned()),
@@ -130,9 +127,9 @@ fn each_way_reads_as_its_decoder_does() {
 #[test]
 fn reading_deep_nesting_overflows_no_stack() {
     let deep = format!("{{\"v\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
-    for mut oracle in rust_oracles() {
+    for oracle in RustOracle::counting() {
         let is_accepted = matches!(oracle.read(deep.as_bytes()).outcome, Accepted(_));
-        let name = &*oracle.info().name;
+        let name = &*oracle.info.name;
         assert_eq!(
             is_accepted,
             ["jiter/pull", "jiter/inf-nan"].contains(&name),

@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use jsontally_oracles::generate::{SIGNIFICANT, one_byte_edits, short_strings, two_byte_edits};
-use jsontally_oracles::{Harness, laws};
+use jsontally_oracles::inputs::generate::{
+    SIGNIFICANT, one_byte_edits, short_strings, two_byte_edits,
+};
+use jsontally_oracles::laws::{self, Effort};
 use jsontally_scanner::Dialect;
 
 use crate::assert_holds;
@@ -18,7 +20,7 @@ fn short_strings_are_all_there() {
 fn short_strings_are_sound_and_follow_the_rule() {
     // The shortest inputs on which the two `get` oracles build something.
     let reachable = [br#"{"v":0}"#.to_vec(), b"[0,0]".to_vec()];
-    assert_holds(Harness::judge_soundness, short_strings(4).chain(reachable));
+    assert_holds(Effort::OraclesOnly, short_strings(4).chain(reachable));
     for input in short_strings(4) {
         for &dialect in Dialect::ALL {
             let tally = laws::tally(&input, dialect);
@@ -31,12 +33,12 @@ fn short_strings_are_sound_and_follow_the_rule() {
 
 #[test]
 fn one_byte_edits_are_sound() {
-    assert_holds(Harness::judge_soundness, one_byte_edits());
+    assert_holds(Effort::OraclesOnly, one_byte_edits());
 }
 
 #[test]
 fn two_byte_edits_are_sound() {
-    assert_holds(Harness::judge_soundness, two_byte_edits(SIGNIFICANT));
+    assert_holds(Effort::OraclesOnly, two_byte_edits(SIGNIFICANT));
 }
 
 #[test]

@@ -1,21 +1,24 @@
 //! A harness that cannot fail is worth nothing: these counters and oracles are wrong on purpose.
 
-use jsontally_oracles::{
-    Claim, Harness, Law, Oracle, OracleInfo, Outcome, generate, laws, recognise, rust_oracles,
-};
+use jsontally_oracles::inputs::generate;
+use jsontally_oracles::laws::{self, Effort, recognise};
+use jsontally_oracles::{Law, Violation};
 use jsontally_scanner::Dialect::{self, Lenient, Strict};
 
-fn claim(dialect: Dialect, count: u64) -> Claim {
-    Claim::Subject { dialect, count }
+fn broken(input: &[u8], dialect: Dialect, count: u64) -> Vec<Violation> {
+    crate::judge(input, Some((dialect, count)), Effort::Full)
+        .1
+        .violations
 }
 
 /// Requires that under every seed, one of the first inputs shows that `subject` breaks `law`.
 fn assert_exposed(law: Law, subject: fn(&[u8]) -> u64) {
-    let mut harness = Harness::new(rust_oracles());
     for seed in 0..5 {
-        let exposed = generate::seeded(seed).take(5_000).any(|input| {
-            let verdict = harness.judge(&input, claim(Strict, subject(&input)));
-            verdict.violations.iter().any(|broken| broken.law == law)
+        let mut inputs = generate::seeded(seed).take(5_000);
+        let exposed = inputs.any(|it| {
+            broken(&it, Strict, subject(&it))
+                .iter()
+                .any(|it| it.law == law)
         });
         assert!(exposed, "seed {seed}");
     }
@@ -67,24 +70,20 @@ fn each_missing_hazard_is_exposed() {
 
 #[test]
 fn one_value_too_few_breaks_sound() {
-    let mut harness = Harness::new(rust_oracles());
-    assert_eq!(harness.judge(b"[0,0,", claim(Strict, 3)).violations, []);
-    let violations = harness.judge(b"[0,0,", claim(Strict, 2)).violations;
-    let broken = violations.first().expect("a decoder builds 3");
-    assert_eq!((broken.law, broken.count), (Law::Sound, 2));
-    assert_eq!(broken.built, Some(3));
-
-    assert!(harness.recheck(broken, b"[0", claim(Strict, 1)).is_some());
-    assert_eq!(harness.recheck(broken, b"[0", claim(Strict, 2)), None);
-    assert_eq!(harness.recheck(broken, b"[0", Claim::Ours), None);
+    assert_eq!(broken(b"[0,0,", Strict, 3), []);
+    let violations = broken(b"[0,0,", Strict, 2);
+    let first = violations.first().expect("a decoder builds 3");
+    assert_eq!(
+        (first.law, first.count, first.built),
+        (Law::Sound, 2, Some(3))
+    );
 }
 
 #[test]
 fn a_dialect_answers_for_its_own_oracles() {
-    let mut harness = Harness::new(rust_oracles());
-    assert_eq!(harness.judge(b"['a']", claim(Strict, 1)).violations, []);
-    assert_ne!(harness.judge(b"['a']", claim(Lenient, 1)).violations, []);
-    assert_ne!(harness.judge(b"00", claim(Lenient, 1)).violations, []);
+    assert_eq!(broken(b"['a']", Strict, 1), []);
+    assert_ne!(broken(b"['a']", Lenient, 1), []);
+    assert_ne!(broken(b"00", Lenient, 1), []);
 }
 
 #[test]
@@ -104,47 +103,48 @@ fn another_count_or_hazard_breaks_the_rule() {
     assert!(holds(b"1.5.5", b"0") && holds(b"1.5.5", b"0 0") && !holds(b"1.5.5", b"0 0 0"));
 }
 
-struct Scripted(OracleInfo, std::vec::IntoIter<Outcome>);
-
-impl Oracle for Scripted {
-    fn info(&self) -> &OracleInfo {
-        &self.0
-    }
-
-    fn decode(&mut self, _: &[u8]) -> Outcome {
-        self.1.next().unwrap()
-    }
+/// Checks one input for each of `answers` against an adapter that gives those, and then the last.
+#[cfg(unix)]
+fn after_answers(answers: &str) -> jsontally_report::check::Check {
+    use jsontally_oracles::inputs::Input;
+    use jsontally_oracles::{Plan, Selection, Settings, check};
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(
+        "echo 1; for it in {answers}; do read l; echo $it; done; while read l; do echo $it; done"
+    );
+    let settings = Settings {
+        selection: Selection {
+            oracles: vec!["cmd".into()],
+            oracle_commands: vec![script],
+            ..Selection::default()
+        },
+        fail_on_crash: false,
+        sweep_all: false,
+        folder: folder.path().into(),
+        replay_command: Box::new(|_, _, _| String::new()),
+    };
+    let inputs = answers
+        .split("' '")
+        .map(|_| Ok(Input::file("a".into(), "x 0 0 0".into())));
+    check(&settings, Plan::Files(Box::new(inputs))).unwrap()
 }
 
-fn after_outcomes(outcomes: Vec<Outcome>) -> Harness {
-    let inputs = outcomes.len();
-    let oracle = Scripted(rust_oracles()[0].info().clone(), outcomes.into_iter());
-    let mut harness = Harness::new(vec![Box::new(oracle)]);
-    for _ in 0..inputs {
-        harness.judge(b"[0,0]", Claim::Ours);
-    }
-    harness
-}
-
+#[cfg(unix)]
 #[test]
 fn an_oracle_that_builds_nothing_is_named() {
-    use Outcome::{Accepted, Rejected, TimedOut};
-    let idle = |outcomes| after_outcomes(outcomes).idle_oracles().count();
-    assert_eq!(idle(vec![Accepted(0), Rejected(0), TimedOut]), 1);
-    assert_eq!(idle(vec![Accepted(0), Rejected(1)]), 0);
+    assert_eq!(after_answers("'ok 0' 'rejected 0'").idle, ["cmd/1"]);
+    assert_eq!(after_answers("'rejected 1' 'ok 0'").idle, [""; 0]);
 }
 
+#[cfg(unix)]
 #[test]
-fn statistics_tell_outcomes_apart() {
-    use Outcome::{Accepted, Crashed, Rejected};
-    let harness = after_outcomes(vec![
-        Accepted(3),
-        Rejected(0),
-        Rejected(2),
-        Crashed("".into()),
-    ]);
-    let (_, seen) = harness.statistics().next().unwrap();
-    let rejected = (seen.rejected, seen.built_before_error);
-    assert_eq!((seen.accepted, rejected, seen.crashed), (1, (2, 1), 1));
-    assert_eq!(seen.values, 5);
+fn totals_tell_outcomes_apart() {
+    let seen = &after_answers("'ok 3' 'rejected 0' 'rejected 2'").oracles[0];
+    let totals = [
+        seen.accepted,
+        seen.rejected,
+        seen.built_before_error,
+        seen.values,
+    ];
+    assert_eq!(totals, [1, 2, 1, 5]);
 }

@@ -3,40 +3,46 @@
 use std::collections::HashSet;
 
 use arbitrary::Unstructured;
-use jsontally_oracles::{Harness, generate, laws, recognise};
+use jsontally_oracles::inputs::generate;
+use jsontally_oracles::laws::{self, Effort, recognise};
 use jsontally_scanner::{Dialect, HazardKind};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::assert_holds;
+use crate::{assert_holds, judge};
 
 #[test]
 fn seeded_inputs_keep_every_law() {
-    let harness = assert_holds(Harness::judge, generate::seeded(0).take(3_000));
-    for (oracle, statistics) in harness.statistics() {
-        let compared = statistics.accepted.min(statistics.rejected);
-        assert!(compared > 50, "{}: {statistics:?}", oracle.name);
-    }
+    let answered = assert_holds(Effort::Full, generate::seeded(0).take(3_000));
+    assert!(
+        answered.as_flattened().iter().all(|&it| it > 50),
+        "{answered:?}"
+    );
 }
 
 /// One law by itself, so that a leg can show that it fails without the help of the others.
-fn assert_keep(law: fn(&[u8], Dialect) -> Result<(), laws::Violation>) {
+fn assert_keep(law: laws::Law) {
     for input in generate::seeded(2).take(200) {
         for &dialect in Dialect::ALL {
-            assert_eq!(law(&input, dialect), Ok(()), "{}", input.escape_ascii());
+            assert_eq!(
+                laws::hold_to(law, &input, dialect),
+                Ok(()),
+                "{}",
+                input.escape_ascii()
+            );
         }
     }
 }
 
 #[test]
 fn seeded_inputs_keep_the_law_stable() {
-    assert_keep(laws::stable);
+    assert_keep(laws::Law::Stable);
 }
 
 #[test]
 fn seeded_inputs_keep_the_law_limit() {
-    assert_keep(laws::limit);
+    assert_keep(laws::Law::Limit);
 }
 
 #[test]
@@ -59,7 +65,7 @@ fn a_seed_decides_the_inputs() {
 #[test]
 fn seeded_inputs_pass_one_experiment_of_each_law() {
     for input in generate::seeded(3).take(10_000) {
-        let violations = laws::one_experiment_each(&input);
+        let violations = judge(&input, None, Effort::OneExperiment).1.violations;
         assert_eq!(violations, [], "{}", input.escape_ascii());
     }
 }
@@ -84,9 +90,7 @@ proptest! {
     #[test]
     fn runs_across_edges_keep_every_law(entropy in vec(any::<u8>(), 0..200)) {
         let input = generate::across_edges(&mut Unstructured::new(&entropy));
-        for &dialect in Dialect::ALL {
-            let result = laws::without_oracles(&input, dialect);
-            prop_assert_eq!(result, Ok(()), "{}", input.escape_ascii());
-        }
+        let violations = judge(&input, None, Effort::Full).1.violations;
+        prop_assert_eq!(violations, [], "{}", input.escape_ascii());
     }
 }

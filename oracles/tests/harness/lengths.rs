@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
-use jsontally_oracles::generate;
+use jsontally_oracles::inputs::generate;
 use jsontally_scanner::{Dialect, Limit, Limits};
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 

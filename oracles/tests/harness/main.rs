@@ -11,31 +11,42 @@ mod memory;
 mod recogniser;
 mod targets;
 
-use jsontally_oracles::{Claim, CountingAllocator, Harness, Outcome, Verdict, rust_oracles};
+use jsontally_oracles::laws::{Effort, Judgement};
+use jsontally_oracles::{CountingAllocator, OracleInfo, Outcome, Row, RustOracle};
+use jsontally_scanner::Dialect;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-type Judge = fn(&mut Harness, &[u8], Claim) -> Verdict;
+static ORACLES: std::sync::LazyLock<Vec<OracleInfo>> =
+    std::sync::LazyLock::new(|| RustOracle::counting().map(|it| it.info.clone()).collect());
 
-/// Requires that `judge` finds nothing on any input, and that no oracle idled or panicked.
-fn assert_holds(judge: Judge, inputs: impl IntoIterator<Item = Vec<u8>>) -> Harness {
-    let mut harness = Harness::new(rust_oracles());
+/// Holds the `subject`'s count, or else ours, to the laws against every Rust oracle.
+fn judge(input: &[u8], subject: Option<(Dialect, u64)>, effort: Effort) -> (Row, Judgement) {
+    let answers = RustOracle::counting().map(|it| it.decode(input)).collect();
+    let row = Row { answers, subject };
+    let judgement = Judgement::of(&ORACLES, input, &row, effort);
+    (row, judgement)
+}
+
+/// Requires that no input breaks a law, and that no oracle idled or panicked. Returns how many
+/// inputs each oracle accepted and rejected.
+fn assert_holds(effort: Effort, inputs: impl IntoIterator<Item = Vec<u8>>) -> Vec<[u64; 2]> {
+    let (mut answered, mut idle) = (vec![[0; 2]; ORACLES.len()], vec![true; ORACLES.len()]);
     for input in inputs {
-        let verdict = judge(&mut harness, &input, Claim::Ours);
-        let shown = input.escape_ascii();
-        assert_eq!(verdict.violations, [], "on {shown}");
-        let crash = |outcome: &&Outcome| matches!(outcome, Outcome::Crashed(_));
-        assert_eq!(verdict.outcomes.iter().find(crash), None, "on {shown}");
+        let (row, judgement) = judge(&input, None, effort);
+        assert_eq!(judgement.violations, [], "on {}", input.escape_ascii());
+        for (place, outcome) in row.outcomes().enumerate() {
+            idle[place] &= outcome.built().unwrap_or(0) == 0;
+            answered[place][0] += u64::from(matches!(outcome, Outcome::Accepted(_)));
+            answered[place][1] += u64::from(matches!(outcome, Outcome::Rejected(_)));
+        }
     }
-    let idle: Vec<_> = harness.idle_oracles().collect();
-    assert!(idle.is_empty(), "built nothing: {idle:?}");
-    harness
+    assert!(!idle.contains(&true), "one built nothing: {idle:?}");
+    answered
 }
 
 /// What the Rust oracle called `name` does with `input`.
 fn decode(name: &str, input: &[u8]) -> Outcome {
-    let mut oracles = rust_oracles().into_iter();
-    let oracle = oracles.find(|oracle| oracle.info().name == name);
-    oracle.expect(name).decode(input)
+    RustOracle::named(name).expect(name).decode(input).outcome
 }

@@ -1,14 +1,22 @@
 //! The published lines: high enough for every shape, and low enough to be of use.
 
+use jsontally_oracles::laws::{Effort, Judgement};
 use jsontally_oracles::shapes::Shape;
-use jsontally_oracles::{Claim, Harness, Law, Meter, Oracle, OracleInfo, Outcome};
-use jsontally_oracles::{laws, rust_oracles};
+use jsontally_oracles::{Law, Meter, Violation};
 use jsontally_scanner::{Decoder, Limits};
 
 const MIB: u64 = 1 << 20;
 
 fn meter() -> Meter {
     Meter::new().unwrap()
+}
+
+fn memory(input: &[u8]) -> Result<(), Violation> {
+    let mut broken = crate::judge(input, None, Effort::OraclesOnly)
+        .1
+        .violations
+        .into_iter();
+    broken.find(|it| it.law == Law::Memory).map_or(Ok(()), Err)
 }
 
 /// The peak of the costliest shape that `limits` admit, the body included.
@@ -45,7 +53,7 @@ fn every_shape_stays_under_the_line() {
         // One past a full vector or hash table, where the most room is unused.
         for units in [1, 5, 57, 129, 1_793, 4_097, 65_537] {
             let body = shape.with_units(units);
-            assert_eq!(laws::memory(meter(), &body), Ok(()), "{}", shape.name());
+            assert_eq!(memory(&body), Ok(()), "{}", shape.name());
             if body.len() > 20_000 {
                 break;
             }
@@ -111,25 +119,15 @@ fn the_meter_sees_the_peak_and_not_the_end() {
     assert_eq!(meter().peak(|| block(100).reserve_exact(100)).1, 300);
 }
 
-struct Greedy(OracleInfo);
-
-impl Oracle for Greedy {
-    fn info(&self) -> &OracleInfo {
-        &self.0
-    }
-
-    fn decode(&mut self, _: &[u8]) -> Outcome {
-        std::hint::black_box(vec![0_u8; MIB as usize]);
-        Outcome::Accepted(1)
-    }
-}
-
 #[test]
 fn a_greedy_decoder_breaks_the_law() {
-    let greedy = Greedy(rust_oracles()[0].info().clone());
-    let verdict = Harness::new(vec![Box::new(greedy)]).judge(b"0", Claim::Ours);
-    let broken: Vec<_> = verdict.violations.iter().map(|it| it.law).collect();
-    assert_eq!(broken, [Law::Memory]);
+    let (mut row, _) = crate::judge(b"0", None, Effort::Full);
+    row.answers[0].heap = Some(MIB);
+    let broken = Judgement::of(&crate::ORACLES, b"0", &row, Effort::Full).violations;
+    assert_eq!(
+        Vec::from_iter(broken.iter().map(|it| it.law)),
+        [Law::Memory]
+    );
 }
 
 #[test]
@@ -138,7 +136,7 @@ fn the_line_covers_sonic_rs_doubling_the_buffer_of_an_earlier_call() {
         let input = format!("\u{feff}{}", " ".repeat(bytes - 3));
         let peak = meter().decoding(Decoder::SonicRs, input.as_bytes());
         assert!(peak > 16 * bytes as u64, "{peak} for {bytes} bytes");
-        assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
+        assert_eq!(memory(input.as_bytes()).err(), None);
     }
 }
 
@@ -152,7 +150,7 @@ fn the_line_covers_an_error_that_quotes_a_string() {
     // At these lengths the message doubles for its last bytes.
     let strings = [530, 8_528].map(|length| format!(r#""{}\n""#, "\x7f".repeat(length)));
     for input in strings.map(String::into_bytes).iter().chain([&worst]) {
-        assert_eq!(laws::memory(meter(), input).err(), None);
+        assert_eq!(memory(input).err(), None);
     }
 }
 
@@ -195,5 +193,5 @@ fn the_line_covers_json5s_objects_of_four_bytes() {
     let nested = format!("{}0{},", "{a:".repeat(100), "}".repeat(100));
     let input = format!("[{}]", nested.repeat(50));
     assert!(meter().decoding(Decoder::Json5, input.as_bytes()) > 5_000 * 632);
-    assert_eq!(laws::memory(meter(), input.as_bytes()).err(), None);
+    assert_eq!(memory(input.as_bytes()).err(), None);
 }

@@ -1,6 +1,6 @@
 //! The recogniser defines "valid", so it is held to known answers.
 
-use jsontally_oracles::recognise;
+use jsontally_oracles::laws::recognise;
 
 #[test]
 fn says_what_valid_json_holds() {

@@ -1,6 +1,7 @@
 //! The fuzz targets, without a fuzzer.
 
-use jsontally_oracles::{Target, generate, laws};
+use jsontally_oracles::inputs::generate;
+use jsontally_oracles::{Target, laws};
 use jsontally_scanner::{Dialect, HazardKind};
 
 use crate::corpus;

@@ -354,8 +354,9 @@ impl<'a> Rewriter<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::diff::{generated, probes};
-    use crate::{generate, recognise};
+    use crate::inputs::generate;
+    use crate::inputs::probes::values::examples;
+    use crate::laws::recognise;
 
     #[test]
     fn only_the_kept_feature_is_left() {
@@ -381,7 +382,7 @@ mod tests {
 
     #[test]
     fn any_bytes_become_plain_json_and_nothing_changes_if_all_is_kept() {
-        let own = probes().into_iter().chain(generated(0).take(2000));
+        let own = examples().chain(generate::of_values(0).take(2000));
         let others = generate::seeded(0)
             .take(3000)
             .chain(generate::short_strings(3));
@@ -397,10 +398,10 @@ mod tests {
 
     #[test]
     fn every_feature_has_a_probe() {
-        let probes = probes();
+        let probes = Vec::from_iter(examples());
         for &feature in Feature::ALL
             .iter()
-            .filter(|it| !matches!(it, Plain | Combination))
+            .filter(|it| !matches!(it, Plain | Combination | EarlierInput))
         {
             assert!(
                 probes.iter().any(|it| survey(it).features.has(feature)),

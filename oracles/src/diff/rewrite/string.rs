@@ -3,8 +3,8 @@
 use super::Rewriter;
 use super::token::word_length;
 use crate::diff::feature::Feature::{self, *};
-use crate::diff::inputs::RESERVED_NAMES;
 use crate::diff::value::{WANTED, hash, push_code_point, unescape};
+use crate::inputs::probes::values::RESERVED_NAMES;
 
 impl Rewriter<'_> {
     pub(super) fn string(&mut self) {

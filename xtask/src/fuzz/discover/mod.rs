@@ -23,7 +23,7 @@ use crate::legs::{needs, suites};
 use crate::{parallel, process, text, workspace};
 
 /// The laws compare the scanner with the recogniser, so a defect in either breaks one.
-const HELD_TO_THE_LAWS: [&str; 2] = ["counter/scanner/src", "oracles/src/recogniser.rs"];
+const HELD_TO_THE_LAWS: [&str; 2] = ["counter/scanner/src", "oracles/src/laws/recogniser.rs"];
 /// A bound that is too high is useless, but it holds.
 const BREAK_NO_LAW: [&str; 1] = ["heap-line-useless"];
 

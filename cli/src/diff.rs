@@ -1,0 +1,91 @@
+//! `jsontally diff`: where two decoders read the same bytes differently.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use jsontally_oracles::{Plan, Settings};
+use jsontally_report::diff::Diff;
+
+use crate::check::Inputs;
+use crate::output::{Status, shown};
+use crate::publish::Outputs;
+use crate::{harness, progress, report};
+
+pub const EXAMPLES: &str = "\
+Examples:
+  jsontally diff --oracle node --oracle python
+  jsontally diff requests/ --oracle go/struct --oracle jackson/tree --html diff.html
+  jsontally diff --oracle serde_json/value --oracle-cmd 'ruby my_decoder.rb'
+  jsontally diff --config jsontally.toml --oracle cmd --json > known.json
+  jsontally diff --config jsontally.toml --oracle cmd --baseline known.json
+
+Exit status:
+  0  no difference, or none that the baseline lacks
+  1  a difference
+  2  it could not run, could not read a path, or compared no value for two decoders";
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("cases", |it| it.default_value("2000")),
+    mut_arg("subject", |it| it.hide(true)),
+    mut_arg("junit", |it| it.hide(true)),
+    mut_arg("sarif", |it| it.hide(true))
+)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
+    harness: harness::Args,
+    #[command(flatten)]
+    comparing: Comparing,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+/// What `diff` and `fuzz --diff` share.
+#[derive(clap::Args)]
+pub struct Comparing {
+    /// Fail only on differences that this earlier `--json` report lacks
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Let two decoders pass although no value was compared, such as with an adapter that reports none
+    #[arg(long)]
+    allow_acceptance_only: bool,
+}
+
+pub fn run(args: &Args) -> Result<Status> {
+    let (plan, count) = args.inputs.plan(&args.harness, None);
+    args.outputs.publish(&args.inputs.paths, || {
+        let settings = args.harness.settings(true)?;
+        progress::showing("diff", &settings, Some(count), || {
+            args.comparing.run(&settings, plan)
+        })
+    })
+}
+
+impl Comparing {
+    pub fn run(&self, settings: &Settings, plan: Plan) -> Result<Diff> {
+        ensure!(
+            settings.selection.subject.is_none(),
+            "--subject is a counter, and has no meaning when decoders are compared"
+        );
+        let baseline = self.baseline.as_deref().map(|path| {
+            report::read_as(path).with_context(|| {
+                format!(
+                    "cannot read the baseline {} as the UTF-8 output of `jsontally diff --json`",
+                    shown(path)
+                )
+            })
+        });
+        let baseline = baseline.transpose()?;
+        Ok(Diff {
+            baseline: self.baseline.as_deref().map(shown),
+            ..jsontally_oracles::diff(
+                settings,
+                plan,
+                baseline.as_ref(),
+                self.allow_acceptance_only,
+            )?
+        })
+    }
+}

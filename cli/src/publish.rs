@@ -1,0 +1,186 @@
+//! The forms in which a run gives its report. A file among them is never left from an earlier run.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use chrono::{SecondsFormat, Utc};
+use jsontally_oracles::{is_stream, write_whole};
+use jsontally_report::FORMAT;
+use jsontally_report::check::{Check, Status as Verdict};
+use jsontally_report::diff::Diff;
+use serde::Serialize;
+
+use crate::output::{self, Status, shown};
+use crate::report::{check_text, checks, diff_text, grid, junit, sarif};
+
+const UNFINISHED: &str =
+    "this run has not ended: it is still going, was killed or ran out of memory";
+
+#[derive(clap::Args)]
+pub struct Outputs {
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also write the report as a self-contained page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Also write the report as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write the report as SARIF 2.1.0
+    #[arg(long, value_name = "FILE")]
+    sarif: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    Page,
+    Junit,
+    Sarif,
+}
+
+/// The report of either judge. The default is an ERROR.
+pub trait Report: Default + Serialize {
+    /// Adds what only the command knows, and `error` if there is one.
+    fn sign(&mut self, date: &str, seconds: f64, error: Option<String>);
+    fn verdict(&self) -> (Verdict, &[String]);
+    fn print(&self, out: &mut impl Write) -> io::Result<()>;
+    fn as_file(&self, form: Form, path: &Path) -> Result<String>;
+}
+
+macro_rules! signed {
+    () => {
+        fn sign(&mut self, date: &str, seconds: f64, error: Option<String>) {
+            (self.format, self.version) = (FORMAT, env!("CARGO_PKG_VERSION").into());
+            (self.command, self.date, self.seconds) =
+                (output::this_command(), date.into(), seconds);
+            self.errors.extend(error);
+        }
+
+        fn verdict(&self) -> (Verdict, &[String]) {
+            (self.status, &self.errors)
+        }
+    };
+}
+
+impl Report for Check {
+    signed!();
+
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        check_text::print(out, self)
+    }
+
+    fn as_file(&self, form: Form, path: &Path) -> Result<String> {
+        Ok(match form {
+            Form::Page => checks::of_check(self).html()?,
+            Form::Junit => junit::of(self).to_string()?,
+            Form::Sarif => format!("{:#}\n", sarif::of(self, &path.to_string_lossy())),
+        })
+    }
+}
+
+impl Report for Diff {
+    signed!();
+
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        diff_text::print(out, self)
+    }
+
+    fn as_file(&self, form: Form, _: &Path) -> Result<String> {
+        match form {
+            Form::Page => grid::of(self).html(),
+            _ => bail!("differences have no JUnit or SARIF report"),
+        }
+    }
+}
+
+/// That of a run which could not start.
+pub fn failed<R: Report>(error: &anyhow::Error) -> R {
+    let mut report = R::default();
+    report.sign(&now(), 0.0, Some(format!("{error:#}")));
+    report
+}
+
+fn now() -> String {
+    Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+impl Outputs {
+    /// Those of a command line that cannot be parsed, which have to be an earlier run's reports.
+    pub fn named_in(arguments: &[String]) -> Self {
+        let named = |flag: &str| {
+            let at = arguments
+                .iter()
+                .position(|it| it.split('=').next() == Some(flag))?;
+            let path = arguments[at]
+                .split_once('=')
+                .map(|it| it.1)
+                .or(arguments.get(at + 1).map(|it| &**it));
+            let is_report = |it: &PathBuf| {
+                !is_stream(it) && fs::read_to_string(it).is_ok_and(|it| it.contains("jsontally"))
+            };
+            path.map(PathBuf::from).filter(is_report)
+        };
+        Self {
+            html: named("--html"),
+            junit: named("--junit"),
+            sarif: named("--sarif"),
+            json: false,
+        }
+    }
+
+    fn files(&self) -> impl Iterator<Item = (&Path, Form)> {
+        let files = [&self.html, &self.junit, &self.sarif].into_iter().zip([
+            Form::Page,
+            Form::Junit,
+            Form::Sarif,
+        ]);
+        files.filter_map(|(path, form)| Some((path.as_deref()?, form)))
+    }
+
+    /// A stream takes only the last report. A file that cannot be written is removed.
+    pub fn write(&self, report: &impl Report, is_last: bool) -> Result<()> {
+        let mut result = Ok(());
+        for (path, form) in self.files().filter(|(it, _)| is_last || !is_stream(it)) {
+            if let Err(error) = write_whole(path, report.as_file(form, path)?.as_bytes()) {
+                drop((!is_stream(path)).then(|| fs::remove_file(path)));
+                result = Err(error.into());
+            }
+        }
+        result
+    }
+
+    /// Each file says ERROR while `run` goes on, so that nothing which ends it can leave a PASS.
+    /// None may be one of the `inputs`.
+    pub fn publish<R: Report>(
+        &self,
+        inputs: &[PathBuf],
+        run: impl FnOnce() -> Result<R>,
+    ) -> Result<Status> {
+        let (date, started) = (now(), Instant::now());
+        let place = |path: &Path| fs::canonicalize(path).unwrap_or(path.into());
+        let mut taken = HashSet::<_>::from_iter(inputs.iter().map(|it| place(it)));
+        for (path, _) in self.files().filter(|(it, _)| !is_stream(it)) {
+            ensure!(
+                taken.insert(place(path)),
+                "{} is also an input or another report",
+                shown(path)
+            );
+        }
+        self.write(&failed::<R>(&anyhow!(UNFINISHED)), false)?;
+        let mut report = run().inspect_err(|error| drop(self.write(&failed::<R>(error), true)))?;
+        report.sign(&date, started.elapsed().as_millis() as f64 / 1000.0, None);
+        let (verdict, errors) = report.verdict();
+        errors.iter().for_each(output::error);
+        let out = &mut output::stdout();
+        match self.json {
+            true => writeln!(out, "{}", serde_json::to_string(&report)?)?,
+            false => report.print(out)?,
+        }
+        self.write(&report, true).map(|()| verdict.into())
+    }
+}

@@ -1,0 +1,12 @@
+//! Oracles and counters that run as child processes.
+//!
+//! Each reads one input per line as hex. A counter answers with its count. An oracle opens with
+//! its version, and its answers are `ok N`, `ok N HEX` and `rejected N`.
+
+mod cache;
+mod oracle;
+mod process;
+mod runtimes;
+
+pub(super) use oracle::Child;
+pub(super) use runtimes::{all, start_built_in};

@@ -1,0 +1,175 @@
+//! What the oracles' answers about one input mean, and which two of them differ.
+
+use jsontally_report::diff::{Example, Reading as Side};
+
+use super::value::{Digest, first_difference};
+use crate::decoders::Reads;
+use crate::text::{excerpt, excerpt_around};
+use crate::{Case, Error, OracleInfo, Outcome, Row};
+
+/// Two oracles, by their places, that differ in one of the two ways.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Split {
+    pub(super) pair: [usize; 2],
+    pub(super) is_about_acceptance: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Reading {
+    reads: Reads,
+    accepted: bool,
+    value: Option<Digest>,
+}
+
+/// On what two oracles can be compared, from least to most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Ground {
+    Nothing,
+    Acceptance,
+    Values,
+}
+
+/// One for each oracle that answered about an input which it reads.
+#[derive(Clone)]
+pub(crate) struct Readings(Vec<Option<Reading>>);
+
+impl Readings {
+    pub(crate) fn of(oracles: &[OracleInfo], input: &[u8], row: &Row) -> Result<Self, Error> {
+        // Most oracles write the same text, and it is read only once.
+        let mut digests = Vec::<(&[u8], Digest)>::new();
+        let mut readings = vec![None; oracles.len()];
+        for ((oracle, answer), reading) in oracles.iter().zip(&row.answers).zip(&mut readings) {
+            if answer.outcome.built().is_none() || !oracle.reads.covers(input) {
+                continue;
+            }
+            let value = answer.value.as_deref().map(|text| {
+                if let Some(&(_, digest)) = digests.iter().find(|(it, _)| *it == text) {
+                    return Ok(digest);
+                }
+                let digest = Digest::of(text).map_err(|offset| {
+                    Error(format!(
+                        "the oracle {} gave a value that stops being JSON at offset {offset}\nvalue: {}\ninput: {}",
+                        oracle.name,
+                        excerpt_around(text, offset),
+                        excerpt(input)
+                    ))
+                })?;
+                digests.push((text, digest));
+                Ok(digest)
+            });
+            *reading = Some(Reading {
+                reads: oracle.reads,
+                accepted: matches!(answer.outcome, Outcome::Accepted(_)),
+                value: value.transpose()?,
+            });
+        }
+        Ok(Self(readings))
+    }
+
+    pub(crate) fn has(&self, place: usize) -> bool {
+        self.0[place].is_some()
+    }
+
+    /// Whether the oracle at `place` accepted the input and gave no value.
+    pub(crate) fn is_silent(&self, place: usize) -> bool {
+        self.0[place].is_some_and(|it| it.accepted && it.value.is_none())
+    }
+
+    pub(super) fn digest(&self, place: usize) -> Option<&Digest> {
+        self.0[place].as_ref()?.value.as_ref()
+    }
+
+    /// Whether the oracle at `place` reads the same here as in `other`.
+    pub(super) fn agrees(&self, other: &Self, place: usize) -> bool {
+        self.0[place] == other.0[place]
+    }
+
+    /// On what the two are compared, and whether they differ in that.
+    fn compare(&self, pair: [usize; 2]) -> (Ground, bool) {
+        let (Some(first), Some(second)) = (&self.0[pair[0]], &self.0[pair[1]]) else {
+            return (Ground::Nothing, false);
+        };
+        let (reads, both_or_neither) = (
+            [first.reads, second.reads],
+            first.accepted == second.accepted,
+        );
+        match (&first.value, &second.value) {
+            (Some(first), Some(second)) if !reads.iter().any(|it| it.is_one_member()) => {
+                (Ground::Values, first.whole != second.whole)
+            }
+            (Some(first), Some(second)) if first.wanted.or(second.wanted).is_some() => {
+                (Ground::Values, first.wanted != second.wanted)
+            }
+            _ if !both_or_neither && reads.contains(&Reads::Get) => (Ground::Nothing, false),
+            _ => (Ground::Acceptance, !both_or_neither),
+        }
+    }
+
+    pub(super) fn ground(&self, pair: [usize; 2]) -> Ground {
+        self.compare(pair).0
+    }
+
+    pub(crate) fn split(&self, pair: [usize; 2]) -> Option<Split> {
+        let (ground, differ) = self.compare(pair);
+        let is_about_acceptance = ground == Ground::Acceptance;
+        differ.then_some(Split {
+            pair,
+            is_about_acceptance,
+        })
+    }
+
+    pub(super) fn show(&self, split: Split) -> bool {
+        self.split(split.pair) == Some(split)
+    }
+
+    /// As a report has it, with the oracles of `pairs` grouped by what they read. `row` is what these
+    /// readings were made of.
+    pub(crate) fn example(
+        &self,
+        oracles: &[OracleInfo],
+        case: &Case,
+        row: &Row,
+        pairs: &[[usize; 2]],
+    ) -> Example {
+        let key =
+            |place: usize| self.0[place].map(|it| (!it.accepted, it.value.map(|it| it.whole)));
+        let mut sides = Vec::<Vec<usize>>::new();
+        for place in (0..oracles.len()).filter(|it| pairs.as_flattened().contains(it)) {
+            match sides.iter_mut().find(|side| key(side[0]) == key(place)) {
+                Some(side) => side.push(place),
+                None => sides.push(vec![place]),
+            }
+        }
+        sides.sort_by_key(|side| key(side[0]).map(|(rejected, value)| (rejected, value.is_none())));
+        let text = |side: &[usize]| row.answers[side[0]].value.as_deref();
+        let name = |place: usize| oracles[place].name.clone();
+        let side = |side: &Vec<usize>| Side {
+            oracles: side.iter().copied().map(name).collect(),
+            accepted: matches!(row.answers[side[0]].outcome, Outcome::Accepted(_)),
+            // Where it parts from the value that is most like it.
+            value: text(side).map(|own| {
+                let others = sides.iter().filter_map(|it| text(it));
+                excerpt_around(
+                    own,
+                    others
+                        .filter_map(|it| first_difference(own, it))
+                        .max()
+                        .unwrap_or(0),
+                )
+            }),
+        };
+        Example {
+            excerpt: excerpt(&case.input),
+            input_hex: hex::encode(&case.input),
+            after: case.after(),
+            readings: sides.iter().map(side).collect(),
+            pairs: pairs.iter().map(|pair| pair.map(name)).collect(),
+            ..Example::default()
+        }
+    }
+}
+
+/// Every two of so many oracles.
+pub(super) fn pairs(oracles: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..oracles).flat_map(move |first| (first + 1..oracles).map(move |second| [first, second]))
+}

@@ -1,0 +1,292 @@
+//! The one loop: a source gives inputs, the panel answers, and a judge decides.
+
+mod config;
+mod panel;
+mod seat;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use jsontally_report::check::{Crash, Found, Skip, Status, Waiver};
+
+use crate::findings::Store;
+use crate::inputs::{Aim, Drawn, Evolving, Files, Input, Source, probes};
+use crate::{Error, Law, OracleInfo, Selection, Skipped, Violation};
+pub use config::Config;
+pub use panel::{Panel, Row};
+
+/// Given a saved file, the oracles that it needs and whether it shows a crash, the command that
+/// replays it.
+type ReplayCommand<'a> = dyn Fn(&Path, &[&str], bool) -> String + 'a;
+
+/// How a run is made, whatever its inputs and its judge.
+pub struct Settings<'a> {
+    /// The oracles, and the waivers for them.
+    pub selection: Selection,
+    /// Holds every oracle to [`Law::Crash`].
+    pub fail_on_crash: bool,
+    /// Gives the built-in oracles each pair of bytes too.
+    pub sweep_all: bool,
+    /// Where findings are saved.
+    pub folder: PathBuf,
+    /// Only the caller knows its flags.
+    pub replay_command: Box<ReplayCommand<'a>>,
+}
+
+/// The inputs of a run.
+pub enum Plan<'a> {
+    /// These and no others.
+    Files(Files<'a>),
+    /// The probes, and then generated inputs.
+    Seeded {
+        /// Decides them.
+        seed: u64,
+        /// How many.
+        cases: u64,
+    },
+    /// The probes, the stored inputs, and then new ones that grow from those.
+    Fuzz {
+        /// Decides them, together with the answers.
+        seed: u64,
+        /// For how long.
+        duration: Duration,
+        /// The files of the corpus.
+        stored: Files<'a>,
+        /// Its folder.
+        corpus: &'a Path,
+    },
+}
+
+/// How far a run has come, for another thread to show or to cut short.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// The probes that were judged.
+    pub probes: AtomicU64,
+    /// The other inputs.
+    pub inputs: AtomicU64,
+    /// The answers of child processes, which also rises within a batch.
+    pub answers: AtomicU64,
+    /// The findings that were saved.
+    pub findings: AtomicU64,
+    /// Ends the run after its batch.
+    pub is_interrupted: AtomicBool,
+}
+
+/// Decides what the oracles' answers show.
+pub(crate) trait Judge {
+    const AIM: Aim;
+
+    /// How much input the oracles are given at once.
+    const BATCH_BYTES: usize;
+
+    /// It has to [`Run::charge`] the laws that it finds broken.
+    fn judge(&mut self, run: &mut Run, inputs: &[Input], rows: &[Row]) -> Result<(), Error>;
+
+    /// Confirms what is still in doubt, before the panel forgets what each process has read.
+    fn settle(&mut self, _: &mut Run) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Whether an oracle gets each pair of bytes. The user may have asked that `of_all`.
+    fn wants_pairs(&self, _place: usize, _: &OracleInfo, of_all: bool) -> bool {
+        of_all
+    }
+}
+
+pub(crate) struct Run<'a> {
+    pub(crate) settings: &'a Settings<'a>,
+    pub(crate) panel: Panel,
+    pub(crate) store: Store<'a>,
+    /// Set unless the inputs are the user's files.
+    pub(crate) seed: Option<u64>,
+    /// It ended early, so that even a finding does not make its verdict.
+    pub(crate) has_stopped: bool,
+    pub(crate) unread_files: usize,
+    pub(crate) so_far: End,
+}
+
+/// What the report of any judge has.
+#[derive(Default)]
+pub(crate) struct End {
+    pub(crate) status: Status,
+    pub(crate) inputs: u64,
+    pub(crate) probes: u64,
+    pub(crate) broken: u64,
+    pub(crate) skipped: Vec<Skip>,
+    pub(crate) errors: Vec<String>,
+    pub(crate) findings: Vec<Found>,
+    pub(crate) crashes: Vec<Crash>,
+    pub(crate) waivers: Vec<Waiver>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(settings: &'a Settings, plan: &Plan) -> Result<Self, Error> {
+        let seed = match *plan {
+            Plan::Files(_) => None,
+            Plan::Seeded { seed, .. } | Plan::Fuzz { seed, .. } => Some(seed),
+        };
+        let mut panel = Panel::assemble(&settings.selection)?;
+        if seed.is_some() {
+            panel.allow_sparing();
+        }
+        let waivers = settings.selection.config.waivers.iter();
+        Ok(Self {
+            settings,
+            panel,
+            store: Store::new(settings),
+            seed,
+            has_stopped: false,
+            unread_files: 0,
+            so_far: End {
+                waivers: waivers.map(config::Waiver::unused).collect(),
+                ..End::default()
+            },
+        })
+    }
+
+    /// What was found stands, whatever ends the run.
+    pub(crate) fn all(&mut self, plan: Plan, judge: &mut impl Judge) {
+        let fed = self.follow(plan, judge);
+        if let Err(error) = fed.and(judge.settle(self)) {
+            self.stop(&error);
+        }
+    }
+
+    fn follow<J: Judge>(&mut self, plan: Plan, judge: &mut J) -> Result<(), Error> {
+        let (oracles, everyone) = (self.panel.oracles(), self.panel.everyone());
+        if self.seed.is_some() {
+            self.feed(probes::for_all(), &everyone, judge)?;
+            let mut due = everyone.clone();
+            due.retain(|&it| judge.wants_pairs(it, &oracles[it], self.settings.sweep_all));
+            if !due.is_empty() {
+                self.feed(probes::pairs(self.so_far.probes), &due, judge)?;
+            }
+        }
+        match plan {
+            Plan::Files(files) => self.feed(files, &everyone, judge),
+            Plan::Seeded { seed, cases } => self.feed(J::AIM.cases(seed, cases), &everyone, judge),
+            Plan::Fuzz {
+                seed,
+                duration,
+                stored,
+                corpus,
+            } => {
+                let source = Evolving::new(J::AIM, seed, duration, stored, corpus);
+                self.feed(source, &everyone, judge)
+            }
+        }
+    }
+
+    fn feed<S: Source, J: Judge>(
+        &mut self,
+        mut source: S,
+        places: &[usize],
+        judge: &mut J,
+    ) -> Result<(), Error> {
+        let progress = &self.settings.selection.progress;
+        let mut next = next_batch(&mut source, J::BATCH_BYTES);
+        // A report needs one batch, however soon a signal comes.
+        while !next.is_empty()
+            && (!progress.is_interrupted.load(Relaxed) || self.so_far.probes == 0)
+        {
+            let mut inputs = Vec::new();
+            for drawn in next {
+                match drawn {
+                    Ok(input) => inputs.push(input),
+                    Err(reason) => {
+                        self.unread_files += 1;
+                        self.so_far.errors.push(reason);
+                    }
+                }
+            }
+            let bytes = Vec::from_iter(inputs.iter().map(|it| it.bytes.clone()));
+            let rows;
+            (rows, next) = (self.panel)
+                .ask_while(&bytes, places, || next_batch(&mut source, J::BATCH_BYTES))?;
+            let probes = inputs.iter().filter(|it| it.purpose().is_some()).count();
+            self.so_far.probes += probes as u64;
+            self.so_far.inputs += (inputs.len() - probes) as u64;
+            judge.judge(self, &inputs, &rows)?;
+            source.learn(&inputs, &rows)?;
+            progress.probes.store(self.so_far.probes, Relaxed);
+            progress.inputs.store(self.so_far.inputs, Relaxed);
+            if self.panel.remembers_too_much() {
+                judge.settle(self)?;
+                self.panel.forget();
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes out of each input's violations those that do not count, and saves findings of the rest.
+    pub(crate) fn charge<'v>(
+        &mut self,
+        inputs: &[Input],
+        violations: impl IntoIterator<Item = &'v mut Vec<Violation>>,
+    ) -> Result<(), Error> {
+        let waivers = &self.settings.selection.config.waivers;
+        let (mut crashes, mut charged) = (Vec::new(), Vec::new());
+        for (input, violations) in inputs.iter().zip(violations) {
+            violations.retain(|violation| {
+                if violation.law == Law::Crash {
+                    crashes.push((input, violation.clone()));
+                    if !self.settings.fail_on_crash {
+                        return false;
+                    }
+                }
+                let uses = waivers.iter().zip(&mut self.so_far.waivers);
+                let uses = uses.filter(|(it, _)| it.covers(violation, &input.bytes));
+                uses.map(|(_, reported)| reported.matched += 1).count() == 0
+            });
+            self.so_far.broken += u64::from(!violations.is_empty());
+            charged.extend(violations.iter().map(|it| (input, it.clone())));
+        }
+        (crashes.iter())
+            .try_for_each(|(input, it)| self.store.keep_crash(&mut self.panel, input, it))?;
+        self.store.show_each_kind(&mut self.panel, &charged)
+    }
+
+    pub(crate) fn stop(&mut self, error: &Error) {
+        self.has_stopped = true;
+        self.so_far.errors.push(error.to_string());
+    }
+
+    /// The verdict. A run fails if a law is broken or the judge `has_found` something of its own,
+    /// and passes only if nothing went untried.
+    pub(crate) fn end(self, has_found: bool) -> End {
+        let mut end = self.so_far;
+        for Skipped { oracle, reason } in self.panel.skipped().iter().cloned() {
+            let name = oracle.name;
+            end.skipped.push(Skip { name, reason });
+        }
+        end.errors.extend(self.panel.inputs_left_out());
+        let progress = &self.settings.selection.progress;
+        if progress.is_interrupted.load(Relaxed) {
+            end.errors.push("a signal ended the run early".into());
+        }
+        if end.inputs + end.probes == 0 && end.errors.is_empty() {
+            end.errors.push("there was no input".into());
+        }
+        end.errors.extend(self.store.unconfirmed);
+        end.status = match end.errors.is_empty() {
+            _ if !self.has_stopped && (has_found || end.broken > 0) => Status::Fail,
+            true => Status::Pass,
+            false => Status::Error,
+        };
+        (end.findings, end.crashes) = (self.store.found, self.store.crashes);
+        end
+    }
+}
+
+fn next_batch<S: Source>(source: &mut S, most_bytes: usize) -> Vec<Drawn> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while batch.len() < S::BATCH
+        && bytes < most_bytes
+        && let Some(drawn) = source.draw()
+    {
+        bytes += drawn.as_ref().map_or(0, |it| it.bytes.len());
+        batch.push(drawn);
+    }
+    batch
+}

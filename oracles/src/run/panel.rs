@@ -1,0 +1,291 @@
+//! The oracles of a run, side by side, and the subject if there is one.
+
+use std::cmp::Reverse;
+use std::iter::once;
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::Instant;
+
+use jsontally_scanner::Dialect;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::seat::Seat;
+use crate::findings::shrink;
+use crate::laws::{Effort, Judgement};
+use crate::{Answer, Bytes, Case, Error, OracleInfo, Outcome, Selection, Skipped};
+
+/// That of a main thread, which the decoders' depth limits are made for.
+const STACK_BYTES: usize = 8 << 20;
+
+/// An input of this size goes to two oracles at a time, and no other built-in one runs meanwhile.
+const LARGE_BYTES: usize = 2 << 20;
+
+/// A finding may need all that a process has read, so this much of it is remembered.
+const HISTORY_BYTES: usize = 64 << 20;
+
+/// What a panel says about one input.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// One for each oracle. One that was not asked shows as unsupported.
+    pub answers: Vec<Answer>,
+    /// The subject's dialect and its count.
+    pub subject: Option<(Dialect, u64)>,
+}
+
+impl Row {
+    /// Those of the answers.
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.answers.iter().map(|it| &it.outcome)
+    }
+}
+
+/// Oracles in any language. Each is known by its place among them.
+pub struct Panel {
+    oracles: Arc<[OracleInfo]>,
+    /// One for each oracle, and then one for the subject.
+    seats: Vec<Seat>,
+    subject: Option<Dialect>,
+    skipped: Vec<Skipped>,
+    threads: Arc<ThreadPool>,
+    history_bytes: usize,
+}
+
+impl Panel {
+    /// Starts the selected oracles.
+    pub fn assemble(selection: &Selection) -> Result<Self, Error> {
+        let threads = ThreadPoolBuilder::new().num_threads(selection.jobs.map_or(0, NonZero::get));
+        let threads = (threads.stack_size(STACK_BYTES).build())
+            .map_err(|error| Error(format!("cannot start a thread: {error}")))?;
+        let (running, skipped) = threads.install(|| selection.start())?;
+        let subject = selection.subject.as_ref().and(selection.only_dialect());
+        let oracles = &running[..running.len() - usize::from(subject.is_some())];
+        Ok(Self {
+            oracles: oracles.iter().map(|it| it.info().clone()).collect(),
+            seats: running
+                .into_iter()
+                .map(|it| Seat::new(it, selection))
+                .collect(),
+            subject,
+            skipped,
+            threads: threads.into(),
+            history_bytes: 0,
+        })
+    }
+
+    /// The oracles that run.
+    pub fn oracles(&self) -> Arc<[OracleInfo]> {
+        self.oracles.clone()
+    }
+
+    /// The selected oracles that cannot run here.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+
+    /// Gives `inputs` to every oracle, and holds each to the laws.
+    pub fn judge(
+        &mut self,
+        inputs: &[Bytes],
+        effort: Effort,
+    ) -> Result<Vec<(Row, Judgement)>, Error> {
+        let (rows, oracles) = (self.ask(inputs, &self.everyone())?, &*self.oracles);
+        let judgements = self.map(inputs, |at, it| {
+            Judgement::of(oracles, it, &rows[at], effort)
+        });
+        Ok(rows.into_iter().zip(judgements).collect())
+    }
+
+    pub(crate) fn everyone(&self) -> Vec<usize> {
+        (0..self.oracles.len()).collect()
+    }
+
+    /// Does `work` with each item and its index, on the panel's threads.
+    pub(crate) fn map<'a, I: Sync, T: Send>(
+        &self,
+        items: &'a [I],
+        work: impl Fn(usize, &'a I) -> T + Sync,
+    ) -> Vec<T> {
+        let results = items.par_iter().enumerate().map(|(at, it)| work(at, it));
+        self.threads.install(|| results.collect())
+    }
+
+    /// Asks the oracles at `places` about a batch.
+    pub(crate) fn ask(&mut self, inputs: &[Bytes], places: &[usize]) -> Result<Vec<Row>, Error> {
+        self.gather(inputs, places, usize::MAX, |seat| {
+            seat.ask_sparingly(inputs)
+        })
+    }
+
+    /// [`Panel::ask`], while this thread does something else.
+    pub(super) fn ask_while<T>(
+        &mut self,
+        inputs: &[Bytes],
+        places: &[usize],
+        meanwhile: impl FnOnce() -> T,
+    ) -> Result<(Vec<Row>, T), Error> {
+        let mut rows = Ok(Vec::new());
+        let own = self.threads.clone().in_place_scope(|scope| {
+            scope.spawn(|_| rows = self.ask(inputs, places));
+            meanwhile()
+        });
+        Ok((rows?, own))
+    }
+
+    /// Asks them about one input, as a shrinker does.
+    pub(crate) fn ask_one(
+        &mut self,
+        input: &[u8],
+        places: &[usize],
+        is_hurried: bool,
+    ) -> Result<Row, Error> {
+        let inputs = [input.into()];
+        let mut rows = self.gather(&inputs, places, 1, |seat| seat.ask(&inputs, is_hurried))?;
+        Ok(rows.remove(0))
+    }
+
+    /// Gives them the earlier inputs of `case`, and then asks about its own.
+    pub(crate) fn give(&mut self, case: &Case, places: &[usize]) -> Result<Row, Error> {
+        let inputs = Vec::from_iter(case.earlier.iter().chain([&case.input]).cloned());
+        let last = |seat: &mut Seat| Ok(seat.ask(&inputs, false)?.split_off(inputs.len() - 1));
+        Ok(self.gather(&inputs, places, usize::MAX, last)?.remove(0))
+    }
+
+    /// [`Panel::give`], to new processes. It is what `repro` does.
+    pub(crate) fn replay(&mut self, case: &Case, places: &[usize]) -> Result<Row, Error> {
+        self.restart(places);
+        self.give(case, places)
+    }
+
+    /// Finds the fewest earlier inputs after which new processes answer about `input` in a way that
+    /// `shows` a fault. They are none, or some of what one of those oracles has read before it.
+    pub(crate) fn confirm(
+        &mut self,
+        input: &Bytes,
+        places: &[usize],
+        shows: impl Fn(&Row) -> bool,
+    ) -> Result<Option<(Case, Row)>, Error> {
+        self.restart(places);
+        let histories = Vec::from_iter(self.seats_at(places).flat_map(|it| it.history.clone()));
+        let earlier = histories.iter().flat_map(|read| {
+            let times = (1..read.len()).rev().filter(|&at| read[at] == *input);
+            times.map(|at| &read[..at])
+        });
+        let began = Instant::now();
+        let earlier = earlier.take_while(|_| began.elapsed() < 2 * shrink::TIME);
+        let mut shown = |earlier: &[Bytes]| {
+            let case = Case {
+                earlier: earlier.to_vec(),
+                input: input.clone(),
+            };
+            let row = self.replay(&case, places)?;
+            Ok::<_, Error>(shows(&row).then_some((case, row)))
+        };
+        for earlier in once(&[][..]).chain(earlier) {
+            if let Some(mut best) = shown(earlier)? {
+                shrink::fewer(earlier, |it| {
+                    Some(shown(it).ok()?.map(|it| best = it).is_some())
+                });
+                // The run does not go on with what the last trial left behind.
+                self.restart(if earlier.is_empty() { &[] } else { places });
+                return Ok(Some(best));
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn restart(&mut self, places: &[usize]) {
+        self.seats_at(places).for_each(Seat::restart);
+    }
+
+    /// [`Panel::restart`], with the new processes started side by side and at once.
+    pub(crate) fn renew(&mut self, places: &[usize]) -> Result<(), Error> {
+        self.gather(&[], places, usize::MAX, Seat::renew).map(drop)
+    }
+
+    pub(super) fn remembers_too_much(&self) -> bool {
+        self.history_bytes > HISTORY_BYTES
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.seats.iter_mut().for_each(Seat::forget);
+        self.history_bytes = 0;
+    }
+
+    /// Lets an oracle that keeps failing be spared inputs.
+    pub(super) fn allow_sparing(&mut self) {
+        self.seats.iter_mut().for_each(|it| it.may_spare = true);
+    }
+
+    pub(super) fn inputs_left_out(&self) -> impl Iterator<Item = String> {
+        self.seats.iter().filter_map(Seat::left_out)
+    }
+
+    /// The subject is asked whenever anyone is.
+    fn seats_at(&mut self, places: &[usize]) -> impl Iterator<Item = &mut Seat> {
+        chosen(&mut self.seats, places, self.oracles.len()).map(|(_, seat)| seat)
+    }
+
+    /// Makes a row of each answer that `ask` gets from every seat, with `at_once` seats at a time.
+    fn gather(
+        &mut self,
+        inputs: &[Bytes],
+        places: &[usize],
+        at_once: usize,
+        ask: impl Fn(&mut Seat) -> Result<Vec<Answer>, Error> + Sync,
+    ) -> Result<Vec<Row>, Error> {
+        let sizes = inputs.iter().map(|it| it.len());
+        let of_pointers = size_of_val(inputs) * (3 + places.len());
+        self.history_bytes += sizes.clone().sum::<usize>() + of_pointers;
+        let is_large = at_once > 1 && sizes.max() >= Some(LARGE_BYTES);
+        if is_large {
+            self.seats.iter_mut().for_each(Seat::free_memory);
+        }
+        let column = |(place, seat): &mut (usize, &mut Seat)| {
+            let answers = ask(seat);
+            is_large.then(|| seat.free_memory());
+            (*place, answers)
+        };
+        let mut seats = Vec::from_iter(chosen(&mut self.seats, places, self.oracles.len()));
+        // The slowest to start are the slowest to answer, and go first so that no thread waits long.
+        seats.sort_by_key(|(_, seat)| Reverse(seat.oracle.info().start));
+        let (mut columns, at_once) = (Vec::new(), if is_large { 2 } else { at_once });
+        for group in seats.chunks_mut(at_once) {
+            match group {
+                [only] => columns.push(column(only)),
+                _ => (self.threads)
+                    .install(|| columns.par_extend(group.iter_mut().par_bridge().map(column))),
+            }
+        }
+        let unasked = Row {
+            answers: vec![Outcome::Unsupported("it was not asked").into(); self.oracles.len()],
+            subject: None,
+        };
+        columns.sort_by_key(|(place, _)| *place);
+        let mut rows = Vec::new();
+        for (place, answers) in columns {
+            let answers = answers?;
+            rows.resize(answers.len(), unasked.clone());
+            for (row, answer) in rows.iter_mut().zip(answers) {
+                match row.answers.get_mut(place) {
+                    Some(cell) => *cell = answer,
+                    None => row.subject = self.subject.zip(answer.outcome.built()),
+                }
+            }
+        }
+        // With nobody to ask, as for a law that needs no oracle.
+        if seats.is_empty() {
+            rows.resize(inputs.len(), unasked);
+        }
+        Ok(rows)
+    }
+}
+
+fn chosen<'a>(
+    seats: &'a mut [Seat],
+    places: &[usize],
+    subject: usize,
+) -> impl Iterator<Item = (usize, &'a mut Seat)> {
+    let seats = seats.iter_mut().enumerate();
+    seats.filter(move |(place, _)| places.contains(place) || *place == subject)
+}
