@@ -18,7 +18,7 @@ use crate::{Answer, Bytes, Case, Error, OracleInfo, Outcome, Selection, Skipped}
 /// That of a main thread, which the decoders' depth limits are made for.
 const STACK_BYTES: usize = 8 << 20;
 
-/// An input of this size goes to two oracles at a time, and no other built-in one runs meanwhile.
+/// An input of this size goes to at most two oracles at a time, and no other built-in one runs meanwhile.
 const LARGE_BYTES: usize = 2 << 20;
 
 /// A finding may need all that a process has read, so this much of it is remembered.
@@ -124,6 +124,9 @@ impl Panel {
         places: &[usize],
         meanwhile: impl FnOnce() -> T,
     ) -> Result<(Vec<Row>, T), Error> {
+        if has_large(inputs) {
+            return Ok((self.ask(inputs, places)?, meanwhile()));
+        }
         let mut rows = Ok(Vec::new());
         let own = self.threads.clone().in_place_scope(|scope| {
             scope.spawn(|_| rows = self.ask(inputs, places));
@@ -236,8 +239,8 @@ impl Panel {
     ) -> Result<Vec<Row>, Error> {
         let sizes = inputs.iter().map(|it| it.len());
         let of_pointers = size_of_val(inputs) * (3 + places.len());
-        self.history_bytes += sizes.clone().sum::<usize>() + of_pointers;
-        let is_large = at_once > 1 && sizes.max() >= Some(LARGE_BYTES);
+        self.history_bytes += sizes.sum::<usize>() + of_pointers;
+        let is_large = at_once > 1 && has_large(inputs);
         if is_large {
             self.seats.iter_mut().for_each(Seat::free_memory);
         }
@@ -250,7 +253,10 @@ impl Panel {
         // The slowest to start are the slowest to answer, and go first so that no thread waits long.
         seats.sort_by_key(|(_, seat)| Reverse(seat.oracle.info().start));
         let (mut columns, at_once) = (Vec::new(), if is_large { 2 } else { at_once });
-        for group in seats.chunks_mut(at_once) {
+        // An allocator keeps what a thread has freed, so large trees are all built on this one.
+        let together = seats.partition_point(|it| !is_large || it.1.oracle.info().has_adapter());
+        let (together, alone) = seats.split_at_mut(together);
+        for group in together.chunks_mut(at_once).chain(alone.chunks_mut(1)) {
             match group {
                 [only] => columns.push(column(only)),
                 _ => (self.threads)
@@ -279,6 +285,10 @@ impl Panel {
         }
         Ok(rows)
     }
+}
+
+fn has_large(inputs: &[Bytes]) -> bool {
+    inputs.iter().any(|it| it.len() >= LARGE_BYTES)
 }
 
 fn chosen<'a>(
