@@ -65,7 +65,8 @@ impl Inputs {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (plan, count) = args.inputs.plan(&args.harness, args.target);
-    args.outputs.publish(&args.inputs.paths, || {
+    let read = args.inputs.paths.iter().chain(&args.harness.config_file);
+    args.outputs.publish(read, || {
         let settings = args.harness.settings(false)?;
         progress::showing("check", &settings, Some(count), || {
             Ok(check(&settings, plan)?)

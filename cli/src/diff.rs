@@ -47,7 +47,7 @@ pub struct Args {
 pub struct Comparing {
     /// Fail only on differences that this earlier `--json` report lacks
     #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
     /// Let two decoders pass although no value was compared, such as with an adapter that reports none
     #[arg(long)]
     allow_acceptance_only: bool,
@@ -55,12 +55,14 @@ pub struct Comparing {
 
 pub fn run(args: &Args) -> Result<Status> {
     let (plan, count) = args.inputs.plan(&args.harness, None);
-    args.outputs.publish(&args.inputs.paths, || {
-        let settings = args.harness.settings(true)?;
-        progress::showing("diff", &settings, Some(count), || {
-            args.comparing.run(&settings, plan)
+    let read = args.inputs.paths.iter().chain(&args.harness.config_file);
+    args.outputs
+        .publish(read.chain(&args.comparing.baseline), || {
+            let settings = args.harness.settings(true)?;
+            progress::showing("diff", &settings, Some(count), || {
+                args.comparing.run(&settings, plan)
+            })
         })
-    })
 }
 
 impl Comparing {

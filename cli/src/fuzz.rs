@@ -47,11 +47,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let files = args
+        .harness
+        .config_file
+        .iter()
+        .chain(&args.comparing.baseline);
+    let read = files.chain([&args.corpus]);
     match args.diff {
-        true => args.outputs.publish(&[], || {
+        true => args.outputs.publish(read, || {
             fuzz(args, |settings, plan| args.comparing.run(settings, plan))
         }),
-        false => args.outputs.publish(&[], || {
+        false => args.outputs.publish(read, || {
             fuzz(args, |settings, plan| Ok(check(settings, plan)?))
         }),
     }

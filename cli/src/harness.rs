@@ -34,7 +34,7 @@ pub struct Args {
     oracle_commands: Vec<String>,
     /// Add the decoders and waivers of this TOML file. It holds commands, so it is read only when it is named
     #[arg(long = "config", value_name = "FILE")]
-    config_file: Option<PathBuf>,
+    pub config_file: Option<PathBuf>,
     /// Judge this counter in the place of ours: a shell command that answers each line of hex with a count
     #[arg(long, value_name = "CMD")]
     subject: Option<String>,

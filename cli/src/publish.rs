@@ -109,6 +109,29 @@ fn now() -> String {
     Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
+fn is_report(path: &Path) -> bool {
+    !is_stream(path) && fs::read_to_string(path).is_ok_and(|it| it.contains("jsontally"))
+}
+
+/// No report may take the place of another or of an input. In a folder of inputs it may replace an earlier report.
+pub fn ensure_apart<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    reports: impl Iterator<Item = &'a Path>,
+) -> Result<()> {
+    let place = |path: &Path| fs::canonicalize(path).unwrap_or(path.into());
+    let mut taken = HashSet::<_>::from_iter(inputs.into_iter().map(|it| place(it)));
+    for path in reports.filter(|it| !is_stream(it)) {
+        let place = place(path);
+        let is_among_inputs = place.is_file() && place.ancestors().any(|it| taken.contains(it));
+        ensure!(
+            (!is_among_inputs || is_report(path)) && taken.insert(place),
+            "{} is also an input or another report",
+            shown(path)
+        );
+    }
+    Ok(())
+}
+
 impl Outputs {
     /// Those of a command line that cannot be parsed, which have to be an earlier run's reports.
     pub fn named_in(arguments: &[String]) -> Self {
@@ -120,10 +143,7 @@ impl Outputs {
                 .split_once('=')
                 .map(|it| it.1)
                 .or(arguments.get(at + 1).map(|it| &**it));
-            let is_report = |it: &PathBuf| {
-                !is_stream(it) && fs::read_to_string(it).is_ok_and(|it| it.contains("jsontally"))
-            };
-            path.map(PathBuf::from).filter(is_report)
+            path.map(PathBuf::from).filter(|it| is_report(it))
         };
         Self {
             html: named("--html"),
@@ -156,21 +176,13 @@ impl Outputs {
 
     /// Each file says ERROR while `run` goes on, so that nothing which ends it can leave a PASS.
     /// None may be one of the `inputs`.
-    pub fn publish<R: Report>(
-        &self,
-        inputs: &[PathBuf],
+    pub fn publish<'a, R: Report>(
+        &'a self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
         run: impl FnOnce() -> Result<R>,
     ) -> Result<Status> {
         let (date, started) = (now(), Instant::now());
-        let place = |path: &Path| fs::canonicalize(path).unwrap_or(path.into());
-        let mut taken = HashSet::<_>::from_iter(inputs.iter().map(|it| place(it)));
-        for (path, _) in self.files().filter(|(it, _)| !is_stream(it)) {
-            ensure!(
-                taken.insert(place(path)),
-                "{} is also an input or another report",
-                shown(path)
-            );
-        }
+        ensure_apart(inputs, self.files().map(|(path, _)| path))?;
         self.write(&failed::<R>(&anyhow!(UNFINISHED)), false)?;
         let mut report = run().inspect_err(|error| drop(self.write(&failed::<R>(error), true)))?;
         report.sign(&date, started.elapsed().as_millis() as f64 / 1000.0, None);

@@ -19,7 +19,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::output::{self, Status, shown};
-use crate::publish::failed;
+use crate::publish::{ensure_apart, failed};
 use render::Document;
 
 pub const EXAMPLES: &str = "\
@@ -51,6 +51,8 @@ struct Head {
 }
 
 pub fn run(args: &Args) -> Result<Status> {
+    let pages = args.html.iter().chain(&args.markdown);
+    ensure_apart([&args.file], pages.map(PathBuf::as_path))?;
     let read = read(&args.file).with_context(|| {
         format!(
             "cannot read {} as a report in UTF-8 JSON",

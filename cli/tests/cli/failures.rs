@@ -266,3 +266,29 @@ fn the_last_line_tells_what_broke_from_what_was_tried() {
          against 1 oracle of 1 decoder; tested the subject for sound, exact;",
     );
 }
+
+#[test]
+fn no_report_takes_the_place_of_a_file_that_the_command_reads() {
+    let folder = Folder::new();
+    folder.write("in/mine.json", "[1]");
+    let mine = folder.path().join("in/mine.json");
+    for command in [
+        "check in/mine.json --junit",
+        "check in --html",
+        "check --config in/mine.json --sarif",
+        "diff in --html",
+        "diff --baseline in/mine.json --html",
+        "fuzz --seconds=1 --corpus in --html",
+        "report in/mine.json --html",
+        "report in/mine.json --markdown",
+    ] {
+        let arguments = Vec::from_iter(command.split(' ').chain(["./in/mine.json"]));
+        folder.run(&arguments).exits(2).notes("is also an input");
+        assert_eq!(fs::read_to_string(&mine).unwrap(), "[1]", "{command}");
+    }
+    // A job that checks its own folder runs again over its earlier reports.
+    let again = "check in --oracle=serde_json --html=in/a --junit=in/b --sarif=in/c";
+    for _ in 0..2 {
+        folder.run(&Vec::from_iter(again.split(' '))).exits(0);
+    }
+}
