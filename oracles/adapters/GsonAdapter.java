@@ -1,3 +1,4 @@
+import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonParseException;
 import com.google.gson.JsonParser;
@@ -10,24 +11,36 @@ import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.Properties;
 
-/** Makes an oracle of Gson's JsonParser, which is lenient whatever the reader's setting. */
+/** Makes oracles of Gson's JsonParser and fromJson, which are lenient whatever the setting. */
 final class GsonAdapter extends Adapter {
   private static final String MAVEN_PROPERTIES =
       "/META-INF/maven/com.google.code.gson/gson/pom.properties";
 
+  private final Gson gson = new Gson();
+  private final Optional<Class<? extends Field>> type;
   private JsonElement tree;
+  private Field field;
+
+  private GsonAdapter(String way) {
+    type = Field.named(way);
+  }
 
   public static void main(String[] arguments) throws IOException {
     var build = new Properties();
     try (InputStream stream = JsonParser.class.getResourceAsStream(MAVEN_PROPERTIES)) {
       build.load(stream);
     }
-    new GsonAdapter().serve(build.getProperty("version"));
+    new GsonAdapter(arguments[0]).serve(build.getProperty("version"));
   }
 
   @Override
   boolean accepts(byte[] input) {
-    try (JsonReader reader = new CountingReader(new String(input, StandardCharsets.UTF_8))) {
+    var text = new String(input, StandardCharsets.UTF_8);
+    try (JsonReader reader = new CountingReader(text)) {
+      if (type.isPresent()) {
+        field = gson.fromJson(text, type.get());
+        return counted(field) != null;
+      }
       tree = JsonParser.parseReader(reader);
       return reader.peek() == JsonToken.END_DOCUMENT;
     } catch (IOException | JsonParseException rejection) {
@@ -37,7 +50,7 @@ final class GsonAdapter extends Adapter {
 
   @Override
   Optional<String> value() {
-    return Optional.of(TreeText.of(tree, GsonAdapter::kindOf));
+    return Optional.of(type.isPresent() ? field.text() : TreeText.of(tree, GsonAdapter::kindOf));
   }
 
   /** A number keeps its digits until it is asked for as some type. */

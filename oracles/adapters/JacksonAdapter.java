@@ -18,20 +18,25 @@ import java.math.BigInteger;
 import java.util.Optional;
 
 /**
- * Makes oracles of Jackson with its default settings. The argument is "tree" or "tokens". For
- * Jackson 3, language.rs replaces the names that differ.
+ * Makes oracles of Jackson with its default settings. The argument names the way. For Jackson 3,
+ * language.rs replaces the names that differ.
  */
 final class JacksonAdapter extends Adapter {
-  private final boolean buildsTree;
+  private final String way;
+  private final Optional<Class<? extends Field>> type;
+  private ObjectMapper binder;
   private JsonNode tree;
+  private Field field;
 
-  private JacksonAdapter(boolean buildsTree) {
-    this.buildsTree = buildsTree;
+  private JacksonAdapter(String way) {
+    this.way = way;
+    type = Field.named(way);
   }
 
   public static void main(String[] arguments) throws IOException {
-    var adapter = new JacksonAdapter("tree".equals(arguments[0]));
-    Versioned library = adapter.buildsTree ? adapter.mapper() : new JsonFactory();
+    var adapter = new JacksonAdapter(arguments[0]);
+    adapter.binder = "tokens".equals(adapter.way) ? null : adapter.mapper();
+    Versioned library = adapter.binder == null ? new JsonFactory() : adapter.binder;
     adapter.serve(library.version().toString());
   }
 
@@ -43,7 +48,12 @@ final class JacksonAdapter extends Adapter {
   @Override
   boolean accepts(byte[] input) {
     try {
-      if (buildsTree) {
+      if (type.isPresent()) {
+        // One mapper serves all inputs, since it is slow to learn a class.
+        field = binder.readValue(new JsonFactory().createParser(input), type.get());
+        return counted(field) != null;
+      }
+      if ("tree".equals(way)) {
         tree = mapper().readTree(input);
         return !tree.isMissingNode();
       }
@@ -56,6 +66,9 @@ final class JacksonAdapter extends Adapter {
 
   @Override
   Optional<String> value() {
+    if (type.isPresent()) {
+      return Optional.of(field.text());
+    }
     return Optional.ofNullable(tree).map(root -> TreeText.of(root, JacksonAdapter::kindOf));
   }
 

@@ -21,10 +21,13 @@ import (
 type way func(input []byte) (built int, tree any, err error)
 
 var ways = map[string]way{
-	"unmarshal": unmarshal,
-	"struct":    intoStruct,
-	"decoder":   decoderLoop,
-	"token":     tokenLoop,
+	"unmarshal":   unmarshal,
+	"struct":      intoStruct,
+	"decoder":     decoderLoop,
+	"token":       tokenLoop,
+	"decode-once": decodeOnce,
+	"int":         intoField[int32],
+	"string":      intoField[string],
 }
 
 // absent stands where there is no tree, since nil is JSON's null.
@@ -71,6 +74,31 @@ func intoStruct(input []byte) (int, any, error) {
 		return 0, nil, err
 	}
 	return valuesIn(tree), tree, err
+}
+
+func intoField[T any](input []byte) (int, any, error) {
+	var unset, set struct {
+		V *T `json:"v"`
+	}
+	set.V = new(T)
+	if err := json.Unmarshal(input, &unset); err != nil {
+		return 0, nil, err
+	}
+	err := json.Unmarshal(input, &set)
+	tree := map[string]any{}
+	if unset.V != nil {
+		tree["v"] = *unset.V
+	} else if set.V == nil {
+		// Only null takes a pointer away.
+		tree["v"] = nil
+	}
+	return valuesIn(tree), tree, err
+}
+
+func decodeOnce(input []byte) (int, any, error) {
+	var tree any
+	err := json.NewDecoder(bytes.NewReader(input)).Decode(&tree)
+	return builtIn(tree, err), tree, err
 }
 
 func decoderLoop(input []byte) (int, any, error) {
@@ -170,6 +198,8 @@ func writeTree(text *bytes.Buffer, tree any) {
 		if !strings.ContainsAny(digits, ".e") {
 			text.WriteString(".0")
 		}
+	case int32:
+		fmt.Fprint(text, value)
 	case bool:
 		text.WriteString(strconv.FormatBool(value))
 	case nil:

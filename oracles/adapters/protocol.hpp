@@ -89,18 +89,41 @@ class Walk {
 
   void quote(std::string_view value) {
     text += '"';
-    for (unsigned char byte : value) {
-      if (byte < ' ') {
-        char escape[8];
-        text.append(escape, std::snprintf(escape, sizeof escape, "\\u%04x", byte));
-        continue;
-      }
-      if (byte == '"' || byte == '\\') text += '\\';
-      text += byte;
+    const char *plain = value.data(), *end = plain + value.size();
+    for (const char *at = plain; at < end; at++) {
+      unsigned char byte = *at;
+      if (byte >= ' ' && byte != '"' && byte != '\\') continue;
+      char escape[8];
+      auto length = std::snprintf(escape, sizeof escape, byte < ' ' ? "\\u%04x" : "\\%c", byte);
+      text.append(plain, at - plain).append(escape, length);
+      plain = at + 1;
     }
+    text.append(plain, end - plain);
     text += '"';
   }
 };
+
+// Runs `work` on a new stack of so many MiB.
+template <class Work>
+void on_stack(size_t mib, Work work) {
+  pthread_attr_t sized;
+  pthread_attr_init(&sized);
+  pthread_attr_setstacksize(&sized, mib << 20);
+  pthread_t thread;
+  auto run = [](void *it) -> void * { return (*static_cast<Work *>(it))(), nullptr; };
+  if (int error = pthread_create(&thread, &sized, run, &work)) {
+    std::fprintf(stderr, "cannot make a stack of %zu MiB: %s\n", mib, std::strerror(error));
+    std::exit(1);
+  }
+  pthread_join(thread, nullptr);
+}
+
+// For a call of the library that recurses without a limit. Where values are wanted, so is what a
+// service would see, and that has the 8 MiB of a main thread. A short input cannot fill them.
+template <class Call>
+void recursing(const std::string &input, const Walk &value, Call call) {
+  value.writes && input.size() > 4096 ? on_stack(8, call) : call();
+}
 
 // Each adapter defines these. `decode` returns whether the input was accepted. It tells `count` of
 // all that was built and, if `value.writes`, tells `value` what a service would see.
@@ -130,16 +153,18 @@ inline void answer(const char *line, size_t length, bool wants_value) {
   bool accepted = decode(input, count, value);
   std::printf(accepted ? "ok %ju" : "rejected %ju", uintmax_t(count.built));
   if (accepted && value.writes && !value.text.empty()) {
-    putchar_unlocked(' ');
-    for (unsigned char byte : value.text) {
-      putchar_unlocked("0123456789abcdef"[byte >> 4]);
-      putchar_unlocked("0123456789abcdef"[byte & 15]);
+    std::string hex(1 + 2 * value.text.size(), ' ');
+    char *digit = hex.data() + 1;
+    for (const char *byte = value.text.c_str(); *byte; byte++) {
+      *digit++ = "0123456789abcdef"[*byte >> 4 & 15];
+      *digit++ = "0123456789abcdef"[*byte & 15];
     }
+    std::fwrite(hex.data(), 1, hex.size(), stdout);
   }
   putchar_unlocked('\n');
 }
 
-inline void *serve(void *) {
+inline void serve() {
   const char *values = std::getenv("JSONTALLY_VALUES");
   bool wants_values = values && std::strcmp(values, "1") == 0;
   std::puts(version().c_str());
@@ -155,19 +180,10 @@ inline void *serve(void *) {
     }
     line.append(start, end - start);
   }
-  return nullptr;
 }
 
 int main(int, char **arguments) {
   way = arguments[1];
   // A decoder that recurses without a limit shows what it builds only if its stack holds.
-  pthread_attr_t roomy;
-  pthread_attr_init(&roomy);
-  pthread_attr_setstacksize(&roomy, size_t(512) << 20);
-  pthread_t thread;
-  if (int error = pthread_create(&thread, &roomy, serve, nullptr)) {
-    std::fprintf(stderr, "cannot make a stack of 512 MiB: %s\n", std::strerror(error));
-    return 1;
-  }
-  return pthread_join(thread, nullptr);
+  on_stack(512, serve);
 }

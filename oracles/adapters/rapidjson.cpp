@@ -54,7 +54,8 @@ bool decode(const std::string &input, Walk &count, Walk &value) {
   MemoryStream bytes(input.data(), input.size());
   EncodedInputStream<UTF8<>, MemoryStream> stream(bytes);
   Counting events;
-  bool accepted = !reader.Parse(stream, events).IsError();
+  bool accepted;
+  recursing(input, value, [&] { accepted = !reader.Parse(stream, events).IsError(); });
   count.built = events.built;
   if (accepted && value.writes) visit(Document().Parse(input.data(), input.size()), value);
   return accepted;

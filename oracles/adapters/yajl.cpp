@@ -60,10 +60,11 @@ std::string version() {
 
 bool decode(const std::string &input, Walk &count, Walk &value) {
   if (way == "events") return read_events(input, count);
-  yajl_val tree = yajl_tree_parse(input.c_str(), nullptr, 0);
+  yajl_val tree;
+  recursing(input, value, [&] { tree = yajl_tree_parse(input.c_str(), nullptr, 0); });
   if (!tree) return false;
   visit(tree, count);
   if (value.writes) visit(tree, value);
-  yajl_tree_free(tree);
+  recursing(input, value, [&] { yajl_tree_free(tree); });
   return true;
 }

@@ -2,6 +2,7 @@
 
 mod child;
 mod meter;
+mod reference;
 mod rust;
 mod selection;
 
@@ -18,6 +19,9 @@ pub use selection::{Selection, Skipped};
 
 /// How a time-out reads, as the end of a sentence about the decoder.
 pub(crate) const HANGS: &str = "gave no answer in time";
+
+/// That of a main thread, which the decoders' depth limits are made for.
+pub(crate) const USUAL_STACK_BYTES: usize = 8 << 20;
 
 /// One way of running one decoder.
 pub(crate) trait Oracle: Send {
@@ -112,6 +116,11 @@ pub(crate) enum Reads {
     Stream,
     /// The member `v` of an object, with the other members checked and skipped.
     Struct,
+    /// The same, into a field for a 32-bit integer. It rejects what does not fit that, so it is
+    /// compared with an oracle of another kind only where both accept.
+    Integer,
+    /// The same, for a string.
+    Text,
     /// The member `v` of an object. It stops there and leaves the rest unchecked, so it is compared
     /// only where both accept.
     Get,
@@ -125,13 +134,20 @@ impl Reads {
             Self::Document => "one document",
             Self::Stream => "a stream of documents",
             Self::Struct => "the member v, into a struct",
+            Self::Integer => "the member v, into a 32-bit integer",
+            Self::Text => "the member v, into a string",
             Self::Get => "up to the member v",
             Self::Other => "a part of a document",
         }
     }
 
     pub(crate) fn is_one_member(self) -> bool {
-        matches!(self, Self::Struct | Self::Get)
+        matches!(self, Self::Struct | Self::Get) || self.is_typed()
+    }
+
+    /// Such a one builds too little to test a count, and runs only for its values.
+    pub(crate) fn is_typed(self) -> bool {
+        matches!(self, Self::Integer | Self::Text)
     }
 
     pub(crate) fn covers(self, input: &[u8]) -> bool {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use jsontally_scanner::Dialect;
 
 use super::child::{self, Child};
+use super::reference::Reference;
 use super::{Oracle, OracleInfo, Reads, RustOracle};
 use crate::files::short_hash;
 use crate::{Config, Error, Progress};
@@ -97,6 +98,13 @@ impl Selection {
         let added = || self.config.decoders.iter().chain(&unnamed);
         let in_rust = || RustOracle::all().filter(|it| self.values || !it.repeats_a_count);
         let mut known = Vec::from_iter(in_rust().map(|it| it.info.clone()).chain(child::all()));
+        known.retain(|it| self.values || !it.reads.is_typed());
+        // It is no decoder, so it takes part only when it is named. A user's own may have its name.
+        let reference = Some(Reference::new()).filter(|it| {
+            self.values && !self.config.has(&it.info().name)
+        });
+        known.extend(reference.as_ref().map(|it| it.info().clone()));
+        let reference = reference.filter(|it| self.oracles.contains(&it.info().name));
         for decoder in added() {
             let name = &decoder.name;
             if name == UNNAMED || known.iter().any(|it| answers_to(it, name)) {
@@ -123,7 +131,8 @@ impl Selection {
         let children = built_in.into_iter().chain(added).chain(subject);
         let in_rust = in_rust().filter(|it| self.wants(&it.info));
         let in_rust = in_rust.map(|it| it.boxed(self.values));
-        let running = in_rust.chain(children.map(|it| Box::new(it) as _));
+        let reference = reference.into_iter().map(|it| Box::new(it) as _);
+        let running = reference.chain(in_rust).chain(children.map(|it| Box::new(it) as _));
         Ok((running.collect(), skipped))
     }
 
@@ -136,7 +145,10 @@ impl Selection {
         let is_named = self.oracles.iter().any(|name| answers_to(oracle, name));
         (is_named || self.oracles.is_empty())
             && self.is_bounded(oracle)
-            && !(self.values && oracle.reads == Reads::Other)
+            && match self.values {
+                true => oracle.reads != Reads::Other,
+                false => !oracle.reads.is_typed(),
+            }
     }
 
     fn is_bounded(&self, oracle: &OracleInfo) -> bool {

@@ -93,6 +93,8 @@ impl Readings {
             [first.reads, second.reads],
             first.accepted == second.accepted,
         );
+        let are_unlike = reads.contains(&Reads::Get)
+            || reads[0] != reads[1] && reads.iter().any(|it| it.is_typed());
         match (&first.value, &second.value) {
             (Some(first), Some(second)) if !reads.iter().any(|it| it.is_one_member()) => {
                 (Ground::Values, first.whole != second.whole)
@@ -100,7 +102,7 @@ impl Readings {
             (Some(first), Some(second)) if first.wanted.or(second.wanted).is_some() => {
                 (Ground::Values, first.wanted != second.wanted)
             }
-            _ if !both_or_neither && reads.contains(&Reads::Get) => (Ground::Nothing, false),
+            _ if !both_or_neither && are_unlike => (Ground::Nothing, false),
             _ => (Ground::Acceptance, !both_or_neither),
         }
     }

@@ -30,6 +30,7 @@ pub use judge::check;
 pub(crate) use judgement::crashes;
 pub use judgement::{Effort, Judgement};
 pub(crate) use memory::memory;
+pub(crate) use recogniser::recognise_document;
 pub use recogniser::{Invalid, Valid, recognise};
 pub use reference::count_without_hazards;
 use reference::{LENIENT_LEVELS, Reading};

@@ -45,6 +45,12 @@ pub fn recognise(input: &[u8]) -> Result<Valid, Invalid> {
     }
 }
 
+/// Reads what RFC 8259 alone allows: one document, and no byte-order mark.
+pub(crate) fn recognise_document(input: &[u8]) -> Option<Valid> {
+    let held = recognise(input).ok()?;
+    (held.documents == 1 && input[0] != 0xEF).then_some(held)
+}
+
 /// Whether the inside of a string spells the reserved name, each character as itself or as `\uXXXX`.
 pub(crate) fn spells_reserved_name(text: &[u8]) -> bool {
     let rest = RESERVED_NAME.bytes().try_fold(text, |rest, wanted| {

@@ -11,12 +11,10 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::seat::Seat;
+use crate::decoders::USUAL_STACK_BYTES;
 use crate::findings::shrink;
 use crate::laws::{Effort, Judgement};
 use crate::{Answer, Bytes, Case, Error, OracleInfo, Outcome, Selection, Skipped};
-
-/// That of a main thread, which the decoders' depth limits are made for.
-const STACK_BYTES: usize = 8 << 20;
 
 /// An input of this size goes to at most two oracles at a time, and no other built-in one runs meanwhile.
 const LARGE_BYTES: usize = 2 << 20;
@@ -55,7 +53,7 @@ impl Panel {
     /// Starts the selected oracles.
     pub fn assemble(selection: &Selection) -> Result<Self, Error> {
         let threads = ThreadPoolBuilder::new().num_threads(selection.jobs.map_or(0, NonZero::get));
-        let threads = (threads.stack_size(STACK_BYTES).build())
+        let threads = (threads.stack_size(USUAL_STACK_BYTES).build())
             .map_err(|error| Error(format!("cannot start a thread: {error}")))?;
         let (running, skipped) = threads.install(|| selection.start())?;
         let subject = selection.subject.as_ref().and(selection.only_dialect());

@@ -26,7 +26,7 @@ pub(super) fn build() -> Build {
             way("inf-nan", Document, |input| pull(with_inf_nan(input)))
                 .writing(|input| handed(pull_text(with_inf_nan(input)))),
         ],
-        lookups: Vec::new(),
+        for_values: Vec::new(),
     }
 }
 

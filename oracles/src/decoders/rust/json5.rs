@@ -1,12 +1,16 @@
 //! json5: comments, single quotes, bare names and more.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use json5::from_str;
 use jsontally_scanner::Decoder;
 
-use super::text::{Text, handed, written};
+use super::text::{OUT_OF_STACK, Text, handed, written};
 use super::visitor::{Counted, MAX_DEPTH, counting, is_too_deep, mistyped};
 use super::{Build, serde_json, tree, version, way};
 use crate::decoders::Reads::{Document, Other};
+use crate::decoders::USUAL_STACK_BYTES;
 use crate::laws::recognise;
 use crate::{Answer, Outcome};
 
@@ -28,7 +32,7 @@ pub(super) fn build() -> Build {
                 str::from_utf8(input).map_or(NOT_UTF8, |text| mistyped(|| from_str(text)))
             }),
         ],
-        lookups: Vec::new(),
+        for_values: Vec::new(),
     }
 }
 
@@ -41,7 +45,19 @@ fn value(input: &[u8]) -> Outcome {
 }
 
 fn read(input: &[u8], read: fn(&str) -> Answer) -> Answer {
-    shallow_text(input).map_or_else(Answer::from, read)
+    match (shallow_text(input), str::from_utf8(input)) {
+        (Ok(text), _) => read(text),
+        (Err(why), Err(_)) => why.into(),
+        (Err(why), Ok(text)) => thread::scope(|scope| {
+            // An overflow would end this process, so there is room to see one coming.
+            let roomy = thread::Builder::new().stack_size(16 * USUAL_STACK_BYTES);
+            let reading = roomy.spawn_scoped(scope, || match from_str::<Text>(text) {
+                Err(error) if error.to_string().contains(OUT_OF_STACK) => Outcome::Crashed(OUT_OF_STACK.into()).into(),
+                _ => read(text),
+            });
+            reading.map_or(why.into(), |it| it.join().unwrap_or_else(|it| resume_unwind(it)))
+        }),
+    }
 }
 
 fn shallow_text(input: &[u8]) -> Result<&str, Outcome> {

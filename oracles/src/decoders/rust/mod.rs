@@ -34,7 +34,7 @@ static ALL: LazyLock<Vec<RustOracle>> = LazyLock::new(|| {
 pub struct RustOracle {
     /// Its name and its decoder.
     pub info: OracleInfo,
-    /// It builds what another way builds, so it shows something new only in its values.
+    /// It builds no more than another way, so it shows something new only in its values.
     pub(super) repeats_a_count: bool,
     way: Way,
     meter: Option<Meter>,
@@ -110,8 +110,8 @@ struct Build {
     /// this crate's manifest does not tell.
     features: Vec<(String, bool)>,
     ways: Vec<Way>,
-    /// Those that build what another way builds, and then look each member up by its name.
-    lookups: Vec<Way>,
+    /// Those that show something new only in their values: lookups by name, and typed fields.
+    for_values: Vec<Way>,
 }
 
 #[derive(Clone, Copy)]
@@ -154,7 +154,7 @@ impl Build {
         };
         self.ways
             .iter()
-            .chain(&self.lookups)
+            .chain(&self.for_values)
             .enumerate()
             .map(oracle)
             .collect()

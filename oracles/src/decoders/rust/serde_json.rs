@@ -2,13 +2,14 @@
 
 use jsontally_scanner::Decoder;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Deserializer, Value, from_slice, from_str};
 
 use super::text::{Member, Text, handed, written};
-use super::visitor::{Counted, HAS_ARBITRARY_PRECISION, OneField, counting, mistyped};
+use super::visitor::{Counted, HAS_ARBITRARY_PRECISION, OneField, WANTED, counting, mistyped};
 use super::{Build, tree, version, way};
-use crate::Outcome;
-use crate::decoders::Reads::{Document, Other, Stream, Struct};
+use crate::{Answer, Outcome};
+use crate::decoders::Reads::{self, Document, Integer, Other, Stream, Struct};
 
 pub(super) fn build() -> Build {
     let has_raw_value = rewritten(r#"{"$serde_json::private::RawValue":"0"}"#) == "0";
@@ -36,7 +37,10 @@ pub(super) fn build() -> Build {
             .writing(|input| handed(from_slice::<Member>(input))),
             way("mistyped", Other, |input| mistyped(|| from_slice(input))),
         ],
-        lookups: Vec::new(),
+        for_values: vec![
+            way("int", Integer, |input| field::<i32>(input).outcome).writing(field::<i32>),
+            way("string", Reads::Text, |input| field::<String>(input).outcome).writing(field::<String>),
+        ],
     }
 }
 
@@ -64,6 +68,12 @@ pub(super) fn write(text: &mut Text, value: &Value) {
         Value::Array(elements) => text.array(elements, write),
         Value::Object(members) => text.object(members, write),
     }
+}
+
+fn field<T: DeserializeOwned + Into<Value>>(input: &[u8]) -> Answer {
+    written(from_slice::<Member<Option<T>>>(input).map(|it| it.v.map(Value::from)), |text, value| {
+        text.object(value.iter().map(|it| (WANTED, it)), write);
+    })
 }
 
 fn stream(input: &[u8]) -> Outcome {

@@ -40,7 +40,7 @@ pub(super) fn build() -> Build {
             })
             .writing(|input| written(to_borrowed_value(&mut input.to_vec()), write_borrowed)),
         ],
-        lookups: vec![
+        for_values: vec![
             way("lookup", Document, owned)
                 .writing(|input| written(to_owned_value(&mut input.to_vec()), write_owned::<true>)),
         ],

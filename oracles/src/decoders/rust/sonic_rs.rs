@@ -11,6 +11,9 @@ use super::{Build, outcome, tree, version, way};
 use crate::Outcome;
 use crate::decoders::Reads::{Document, Get, Other, Stream, Struct};
 
+/// Each one searches the whole object, so a larger object is iterated.
+const MOST_LOOKUPS: usize = 4096;
+
 pub(super) fn build() -> Build {
     let rewritten = |json| from_str::<Value>(json).map_or(String::new(), |value| value.to_string());
     let is_lossy = from_slice::<String>(b"\"\xFF\"").is_ok();
@@ -40,7 +43,7 @@ pub(super) fn build() -> Build {
                 .writing(|input| handed(member(input))),
             way("get-index", Other, |input| found(get(input, [1]))),
         ],
-        lookups: vec![
+        for_values: vec![
             way("lookup", Document, value)
                 .writing(|input| written(from_slice(input), write::<true>)),
         ],
@@ -87,7 +90,7 @@ fn write<const LOOKS_UP: bool>(text: &mut Text, value: &Value) {
         },
         ValueRef::String(string) => text.string(string),
         ValueRef::Array(elements) => text.array(elements.iter(), write::<LOOKS_UP>),
-        ValueRef::Object(members) if LOOKS_UP => {
+        ValueRef::Object(members) if LOOKS_UP && members.len() <= MOST_LOOKUPS => {
             let names = distinct(members.iter().map(|(name, _)| name));
             let found = names.filter_map(|name| Some((name, members.get(&name)?)));
             text.object(found, write::<LOOKS_UP>);

@@ -3,11 +3,16 @@
 
 use std::cell::RefCell;
 use std::fmt::{self, Display, Write};
+use std::ptr;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::visitor::{MAX_DEPTH, WANTED};
+use super::visitor::WANTED;
+use crate::decoders::USUAL_STACK_BYTES;
 use crate::{Answer, Outcome};
+
+/// The error of a decode into [`Text`] that has used as much stack as a main thread has.
+pub(super) const OUT_OF_STACK: &str = "was stopped when its recursion had filled a stack of 8 MiB";
 
 /// JSON text, written a token at a time.
 #[derive(Default)]
@@ -82,13 +87,16 @@ impl Text {
     fn quote(&mut self, text: &str) {
         self.separate();
         self.json.push('"');
-        for character in text.chars() {
-            match character {
-                '"' | '\\' => self.json.extend(['\\', character]),
-                ..' ' => self.json += &format!("\\u{:04x}", u32::from(character)),
-                _ => self.json.push(character),
+        let mut rest = text;
+        while let Some(at) = rest.bytes().position(|it| matches!(it, b'"' | b'\\' | ..b' ')) {
+            self.json += &rest[..at];
+            match rest.as_bytes()[at] {
+                byte @ b' '.. => self.json.extend(['\\', byte.into()]),
+                byte => self.json += &format!("\\u{byte:04x}"),
             }
+            rest = &rest[at + 1..];
         }
+        self.json += rest;
         self.json.push('"');
     }
 }
@@ -121,13 +129,14 @@ pub(super) fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> impl Iterato
 
 /// A struct as a service derives it. It skips other members, and a second `v` is an error.
 #[derive(Default, serde::Deserialize)]
-pub(super) struct Member {
+#[serde(bound = "T: Deserialize<'de>")]
+pub(super) struct Member<T = Text> {
     #[serde(default, deserialize_with = "even_if_null")]
-    pub(super) v: Option<Text>,
+    pub(super) v: Option<T>,
 }
 
-fn even_if_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text>, D::Error> {
-    Text::deserialize(deserializer).map(Some)
+fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 impl From<Member> for Text {
@@ -144,11 +153,7 @@ impl From<Member> for Text {
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let text = RefCell::default();
-        let writer = Writer {
-            text: &text,
-            depth: 0,
-        };
-        writer.deserialize(deserializer)?;
+        Writer { text: &text }.deserialize(deserializer)?;
         Ok(text.into_inner())
     }
 }
@@ -156,18 +161,17 @@ impl<'de> Deserialize<'de> for Text {
 /// Writes whatever a decoder hands to a visitor.
 #[derive(Clone, Copy)]
 struct Writer<'a> {
+    /// It lies on the stack, where the decode began.
     text: &'a RefCell<Text>,
-    depth: u32,
 }
 
 impl Writer<'_> {
     fn open<E: de::Error>(self, bracket: char) -> Result<Self, E> {
-        if self.depth == MAX_DEPTH {
-            return Err(E::custom("too deep for the writing visitor"));
+        if ptr::from_ref(self.text).addr().abs_diff(ptr::from_ref(&self).addr()) > USUAL_STACK_BYTES {
+            return Err(E::custom(OUT_OF_STACK));
         }
         self.text.borrow_mut().open(bracket);
-        let depth = self.depth + 1;
-        Ok(Self { depth, ..self })
+        Ok(self)
     }
 }
 

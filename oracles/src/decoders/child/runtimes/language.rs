@@ -125,7 +125,7 @@ fn cpp(adapter: Source, package: &str, compiling: &dyn Fn()) -> io::Result<Comma
 fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Result<CommandLine> {
     let mut classpath = jars(system_jars)?;
     let jars = env::join_paths(&classpath).map_err(io::Error::other)?;
-    let sources = [adapter!("Adapter.java"), adapter!("TreeText.java"), adapter];
+    let sources = [adapter!("Adapter.java"), adapter!("Field.java"), adapter!("TreeText.java"), adapter];
     let ported = (adapter.0 == "JacksonAdapter.java").then(|| for_jackson_3(adapter.1));
     let folder = cache::compiled(&sources, &format!("{jars:?}{ported:?}"), |folder| {
         compiling();
@@ -142,7 +142,7 @@ fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Resu
         }
     })?;
     classpath.insert(0, folder);
-    // One collector thread and the quick compiler: up to three JVMs share the machine with us.
+    // One collector thread and the quick compiler: several JVMs share the machine with us.
     // Most inputs are rejected, and a stack trace costs more than the parse.
     let mut java = CommandLine::new([
         "java",

@@ -3,7 +3,7 @@
 use jsontally_scanner::Dialect::{self, Lenient, Strict};
 
 use super::language::{Language, adapter};
-use crate::decoders::Reads::{self, Document, Stream, Struct};
+use crate::decoders::Reads::{self, Document, Integer, Stream, Struct, Text};
 
 pub(super) struct Decoder {
     pub(super) name: &'static str,
@@ -38,6 +38,9 @@ pub(super) const DECODERS: &[Decoder] = &[
             ("decoder", Strict, Stream),
             ("token", Strict, Stream),
             ("struct", Strict, Struct),
+            ("decode-once", Strict, Document),
+            ("int", Strict, Integer),
+            ("string", Strict, Text),
         ],
         needs: "Go 1.18 or later and put `go` on PATH",
         language: Language::Go,
@@ -56,7 +59,7 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "jackson",
-        ways: &[("tree", Strict, Document), ("tokens", Strict, Stream)],
+        ways: &[("tree", Strict, Document), ("tokens", Strict, Stream), ("int", Strict, Integer), ("string", Strict, Text)],
         needs: "JDK 17 or later and libjackson2-databind-java, \
                 or name the jars of Jackson 2 or 3 in JSONTALLY_CLASSPATH",
         language: Language::Java {
@@ -66,7 +69,7 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "gson",
-        ways: &[("tree", Lenient, Document)],
+        ways: &[("tree", Lenient, Document), ("int", Lenient, Integer), ("string", Lenient, Text)],
         needs: "JDK 17 or later and libgoogle-gson-java, \
                 or name Gson's jar in JSONTALLY_CLASSPATH",
         language: Language::Java {
