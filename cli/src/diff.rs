@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use jsontally_oracles::{Plan, Settings};
 use jsontally_report::diff::Diff;
 
@@ -71,15 +71,7 @@ impl Comparing {
             settings.selection.subject.is_none(),
             "--subject is a counter, and has no meaning when decoders are compared"
         );
-        let baseline = self.baseline.as_deref().map(|path| {
-            report::read_as(path).with_context(|| {
-                format!(
-                    "cannot read the baseline {} as the UTF-8 output of `jsontally diff --json`",
-                    shown(path)
-                )
-            })
-        });
-        let baseline = baseline.transpose()?;
+        let baseline = report::baseline(self.baseline.as_deref(), "diff")?;
         Ok(Diff {
             baseline: self.baseline.as_deref().map(shown),
             ..jsontally_oracles::diff(

@@ -44,7 +44,7 @@ pub struct Args {
     /// Fail if any of the built-in decoders is missing
     #[arg(long, alias = "require-every-decoder", overrides_with = "require_all")]
     require_all: bool,
-    /// Probe the built-in decoders with every pair of bytes too, as `check` always does with added ones
+    /// Give every decoder each pair of bytes, as `check` always does with added ones, and the whole sweeps of `conform`
     #[arg(long)]
     sweep_all: bool,
     /// Make a finding of an input on which a decoder crashes or hangs

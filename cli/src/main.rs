@@ -4,6 +4,7 @@ mod arguments;
 mod calibrate;
 mod check;
 mod compression;
+mod conform;
 mod count;
 mod diff;
 mod explain;
@@ -75,6 +76,9 @@ enum Command {
     /// Find inputs that two decoders read differently
     #[command(after_help = diff::EXAMPLES)]
     Diff(diff::Args),
+    /// Judge each decoder against RFC 8259: its faults, limits, choices and extensions
+    #[command(after_help = conform::EXAMPLES)]
+    Conform(conform::Args),
     /// List the oracles: the version, features and dialect of each, and which are available
     #[command(after_help = oracles::EXAMPLES)]
     Oracles(oracles::Args),
@@ -84,7 +88,7 @@ enum Command {
     /// Add a finding to the corpus, where the tests replay it
     #[command(after_help = promote::EXAMPLES)]
     Promote(promote::Args),
-    /// Render the JSON of `check`, `fuzz`, `diff` or `cargo xtask verify` as a page or as Markdown
+    /// Render the JSON of `check`, `fuzz`, `diff`, `conform` or `cargo xtask verify` as a page or as Markdown
     #[command(after_help = report::EXAMPLES)]
     Report(report::Args),
     /// Measure what decoders allocate, and recommend limits for answers like the samples
@@ -104,6 +108,7 @@ fn main() -> ExitCode {
         Command::Count(args) => count::run(&args),
         Command::Explain(args) => explain::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Conform(args) => conform::run(&args),
         Command::Check(args) => check::run(&args),
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Oracles(args) => oracles::run(&args),

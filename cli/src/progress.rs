@@ -32,14 +32,19 @@ pub fn showing<T>(
         };
         while done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
             let load = |it: &AtomicU64| it.load(Ordering::Relaxed);
-            let line = format!(
-                "{} s; probes: {}, inputs: {}{of}, answers of child processes: {}, findings: {}",
-                bar.elapsed().as_secs(),
-                load(&progress.probes),
-                load(&progress.inputs),
-                load(&progress.answers),
-                load(&progress.findings)
-            );
+            let (seconds, answers) = (bar.elapsed().as_secs(), load(&progress.answers));
+            let line = match load(&progress.oracles_due) {
+                0 => format!(
+                    "{seconds} s; probes: {}, inputs: {}{of}, answers of child processes: {answers}, findings: {}",
+                    load(&progress.probes),
+                    load(&progress.inputs),
+                    load(&progress.findings)
+                ),
+                due => format!(
+                    "{seconds} s; oracles done: {} of {due}, answers of child processes: {answers}",
+                    load(&progress.oracles)
+                ),
+            };
             match bar.is_hidden() {
                 true => output::note(label, line),
                 false => bar.set_message(line),

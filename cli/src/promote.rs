@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use jsontally_oracles::Finding;
+use jsontally_oracles::{Fault, Finding};
 
 use crate::output::{self, Status, shown};
 
@@ -31,8 +31,8 @@ pub fn run(args: &Args) -> Result<Status> {
         )
     })?;
     ensure!(
-        finding.violation().is_some(),
-        "{name} is a difference between decoders, which is no test of the count"
+        matches!(finding.fault, Fault::Law(..)),
+        "{name} is a difference between decoders or a fault of one, which is no test of the count"
     );
     ensure!(
         args.corpus.is_dir(),

@@ -11,11 +11,12 @@ use chrono::{SecondsFormat, Utc};
 use jsontally_oracles::{is_stream, write_whole};
 use jsontally_report::FORMAT;
 use jsontally_report::check::{Check, Status as Verdict};
+use jsontally_report::conform::Conform;
 use jsontally_report::diff::Diff;
 use serde::Serialize;
 
 use crate::output::{self, Status, shown};
-use crate::report::{check_text, checks, diff_text, grid, junit, sarif};
+use crate::report::{check_text, checks, conformance, diff_text, grid, junit, sarif};
 
 const UNFINISHED: &str =
     "this run has not ended: it is still going, was killed or ran out of memory";
@@ -43,7 +44,7 @@ pub enum Form {
     Sarif,
 }
 
-/// The report of either judge. The default is an ERROR.
+/// The report of any judge. The default is an ERROR.
 pub trait Report: Default + Serialize {
     /// Adds what only the command knows, and `error` if there is one.
     fn sign(&mut self, date: &str, seconds: f64, error: Option<String>);
@@ -77,7 +78,7 @@ impl Report for Check {
     fn as_file(&self, form: Form, path: &Path) -> Result<String> {
         Ok(match form {
             Form::Page => checks::of_check(self).html()?,
-            Form::Junit => junit::of(self).to_string()?,
+            Form::Junit => junit::of(self, &check_text::conclusion(self)).to_string()?,
             Form::Sarif => format!("{:#}\n", sarif::of(self, &path.to_string_lossy())),
         })
     }
@@ -94,6 +95,23 @@ impl Report for Diff {
         match form {
             Form::Page => grid::of(self).html(),
             _ => bail!("differences have no JUnit or SARIF report"),
+        }
+    }
+}
+
+impl Report for Conform {
+    signed!();
+
+    fn print(&self, out: &mut impl Write) -> io::Result<()> {
+        conformance::print(out, self)
+    }
+
+    fn as_file(&self, form: Form, path: &Path) -> Result<String> {
+        let check = conformance::as_check(self);
+        match form {
+            Form::Page => conformance::document(self).html(),
+            Form::Junit => Ok(junit::of(&check, &conformance::conclusion(self)).to_string()?),
+            Form::Sarif => check.as_file(form, path),
         }
     }
 }

@@ -43,7 +43,7 @@ final class GsonAdapter extends Adapter {
       }
       tree = JsonParser.parseReader(reader);
       return reader.peek() == JsonToken.END_DOCUMENT;
-    } catch (IOException | JsonParseException rejection) {
+    } catch (IOException | JsonParseException | NumberFormatException rejection) {
       return false;
     }
   }

@@ -56,14 +56,22 @@ pub(crate) fn contains(bytes: &[u8], part: &[u8]) -> bool {
 
 /// Where the strings, marks and words of JSON lie. On other bytes it is a guess.
 pub(crate) fn tokens(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let ends_a_word = |byte: &u8| b"[]{},:\" \t\r\n".contains(byte);
+    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
+    let ends_a_word = move |byte: &u8| {
+        matches!(byte, b'[' | b']' | b'{' | b'}' | b',' | b':' | b'"') || is_blank(byte)
+    };
     let mut end = 0;
     std::iter::from_fn(move || {
-        let start = end + text[end..].iter().position(|it| !b" \t\r\n".contains(it))?;
+        let start = end + text[end..].iter().position(|it| !is_blank(it))?;
         end = start + 1;
         if text[start] == b'"' {
+            // Escapes come in runs, for which a search is too slow to start.
             while let Some(&byte) = text.get(end).filter(|&&it| it != b'"') {
-                end += 1 + usize::from(byte == b'\\');
+                end += match byte {
+                    b'\\' => 2,
+                    _ if text.get(end + 4) == Some(&b'\\') => 1,
+                    _ => memchr::memchr2(b'"', b'\\', &text[end..]).unwrap_or(text.len() - end),
+                };
             }
             end = text.len().min(end + 1);
         } else if !ends_a_word(&text[start]) {
@@ -71,6 +79,56 @@ pub(crate) fn tokens(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>
         }
         Some(start..end)
     })
+}
+
+/// Adds what the byte or the escape at the start of `text` stands for, and returns its length.
+pub(crate) fn push_character(bytes: &mut Vec<u8>, text: &[u8]) -> Option<usize> {
+    if *text.first()? != b'\\' {
+        bytes.push(text[0]);
+        return Some(1);
+    }
+    let (point, length) = unescape(text)?;
+    push_code_point(bytes, point);
+    Some(length)
+}
+
+/// The code point of the escape at the start of `text`, and its length. A surrogate pair is one escape.
+pub(crate) fn unescape(text: &[u8]) -> Option<(u32, usize)> {
+    let unit = |at: usize| {
+        let digits = text.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        (digits.iter()).try_fold(0, |unit, &digit| {
+            Some(unit << 4 | char::from(digit).to_digit(16)?)
+        })
+    };
+    let short = match *text.get(1)? {
+        byte @ (b'"' | b'\\' | b'/') => byte,
+        b'b' => 0x08,
+        b'f' => 0x0C,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        _ => {
+            return Some(match (unit(0)?, unit(6)) {
+                (high @ 0xD800..0xDC00, Some(low @ 0xDC00..0xE000)) => {
+                    (0x10000 + ((high & 0x3FF) << 10 | low & 0x3FF), 12)
+                }
+                (point, _) => (point, 6),
+            });
+        }
+    };
+    Some((short.into(), 2))
+}
+
+/// UTF-8, and the same three-byte form for a surrogate.
+pub(crate) fn push_code_point(bytes: &mut Vec<u8>, point: u32) {
+    match char::from_u32(point) {
+        Some(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        None => bytes.extend([
+            0xED,
+            0x80 | (point >> 6 & 0x3F) as u8,
+            0x80 | (point & 0x3F) as u8,
+        ]),
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-//! The JSON reports of `jsontally check`, `jsontally diff` and `cargo xtask verify`, as types.
+//! The JSON reports of `jsontally check`, `diff` and `conform`, and of `cargo xtask verify`, as types.
 //!
 //! A field that a release did not write reads as its default, so stored reports stay readable.
 
 pub mod check;
+pub mod conform;
 pub mod diff;
 pub mod verify;
 

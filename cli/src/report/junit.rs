@@ -8,14 +8,14 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::check_text as text;
 use crate::output::printable;
 
-pub fn of(check: &Check) -> Report {
+pub fn of(check: &Check, conclusion: &str) -> Report {
     let ending = match check.status {
         Status::Pass => TestCaseStatus::success(),
         Status::Fail => failure(),
         Status::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     let notes = (check.errors.iter().cloned()).chain(check.waivers.iter().map(text::use_of));
-    let mut cases = vec![case("run", "laws", ending, &text::conclusion(check), notes)];
+    let mut cases = vec![case("run", "laws", ending, conclusion, notes)];
     cases.extend(check.oracles.iter().map(|it| {
         let name = &it.oracle.name;
         let (status, message) = match it.broken {

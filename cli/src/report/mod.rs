@@ -2,6 +2,7 @@
 
 pub mod check_text;
 pub mod checks;
+pub mod conformance;
 pub mod diff_text;
 pub mod grid;
 pub mod junit;
@@ -47,6 +48,7 @@ struct Head {
     format: Option<u64>,
     ladder: Option<IgnoredAny>,
     differences: Option<IgnoredAny>,
+    faults: Option<IgnoredAny>,
     oracles: Option<Vec<IgnoredAny>>,
 }
 
@@ -75,16 +77,24 @@ pub fn run(args: &Args) -> Result<Status> {
     result
 }
 
-/// A report of a known kind.
-pub fn read_as<R: DeserializeOwned>(path: &Path) -> Result<R> {
-    Ok(serde_json::from_str(&text_of(path)?.1)?)
+/// An earlier report of `command`, if there is a path.
+pub fn baseline<R: DeserializeOwned>(path: Option<&Path>, command: &str) -> Result<Option<R>> {
+    let Some(path) = path else { return Ok(None) };
+    let read = || anyhow::Ok(serde_json::from_str(&text_of(path)?.1)?);
+    read().map(Some).with_context(|| {
+        format!(
+            "cannot read the baseline {} as the UTF-8 output of `jsontally {command} --json`",
+            shown(path)
+        )
+    })
 }
 
 fn read(path: &Path) -> Result<Document> {
     let (head, json) = &text_of(path)?;
-    Ok(match (head.ladder, head.differences) {
-        (Some(_), _) => checks::of_verify(&serde_json::from_str(json)?),
-        (_, Some(_)) => grid::of(&serde_json::from_str(json)?),
+    Ok(match (head.ladder, head.differences, head.faults) {
+        (Some(_), ..) => checks::of_verify(&serde_json::from_str(json)?),
+        (.., Some(_)) => conformance::document(&serde_json::from_str(json)?),
+        (_, Some(_), _) => grid::of(&serde_json::from_str(json)?),
         _ => checks::of_check(&serde_json::from_str(json)?),
     })
 }
@@ -97,7 +107,7 @@ fn text_of(path: &Path) -> Result<(Head, String)> {
     let (Some(format), true) = (head.format, head.ladder.is_some() || head.oracles.is_some())
     else {
         bail!(
-            "it comes from neither `jsontally check --json`, `jsontally diff --json` nor `cargo xtask verify`"
+            "it comes from neither `jsontally check --json`, `diff --json`, `conform --json` nor `cargo xtask verify`"
         );
     };
     ensure!(

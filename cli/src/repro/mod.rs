@@ -75,6 +75,11 @@ pub fn run(
             let broken = judged.judgement.violations.iter().map(ToString::to_string);
             (broken.collect(), "every law holds on this input")
         }
+        Seen::Reading(row, _) => {
+            writeln!(out, "input    {}", row.excerpt)?;
+            (row.reading.iter()).try_for_each(|it| writeln!(out, "reads    {it}"))?;
+            (vec![row.detail.clone()], &*row.detail)
+        }
         Seen::Differences(examples, differing) => {
             for example in examples {
                 writeln!(out)?;
@@ -110,6 +115,7 @@ fn print_finding(out: &mut impl Write, finding: &Finding) -> std::io::Result<()>
         Fault::Difference { id, cause } => {
             return writeln!(out, "{}", printable(&format!("difference {id}: {cause}")));
         }
+        Fault::Reading(it) => (it, "an oracle"),
         Fault::Law(it, _) if !it.law.is_about_the_count() => (it, "an oracle"),
         Fault::Law(it, Culprit::Subject) => (it, "a subject's count"),
         Fault::Law(it, Culprit::WithoutHazards) => (it, "the count without hazards"),

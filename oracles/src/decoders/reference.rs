@@ -25,7 +25,12 @@ impl Oracle for Reference {
         &self.0
     }
 
-    fn answer(&mut self, inputs: &[Bytes], _: Duration, answers: &mut Vec<Answer>) -> Result<(), Error> {
+    fn answer(
+        &mut self,
+        inputs: &[Bytes],
+        _: Duration,
+        answers: &mut Vec<Answer>,
+    ) -> Result<(), Error> {
         answers.extend(inputs.iter().map(|input| match recognise_document(input) {
             Some(held) => Answer {
                 value: Some((**input).into()),

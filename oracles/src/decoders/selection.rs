@@ -100,9 +100,8 @@ impl Selection {
         let mut known = Vec::from_iter(in_rust().map(|it| it.info.clone()).chain(child::all()));
         known.retain(|it| self.values || !it.reads.is_typed());
         // It is no decoder, so it takes part only when it is named. A user's own may have its name.
-        let reference = Some(Reference::new()).filter(|it| {
-            self.values && !self.config.has(&it.info().name)
-        });
+        let reference =
+            Some(Reference::new()).filter(|it| self.values && !self.config.has(&it.info().name));
         known.extend(reference.as_ref().map(|it| it.info().clone()));
         let reference = reference.filter(|it| self.oracles.contains(&it.info().name));
         for decoder in added() {
@@ -132,7 +131,9 @@ impl Selection {
         let in_rust = in_rust().filter(|it| self.wants(&it.info));
         let in_rust = in_rust.map(|it| it.boxed(self.values));
         let reference = reference.into_iter().map(|it| Box::new(it) as _);
-        let running = reference.chain(in_rust).chain(children.map(|it| Box::new(it) as _));
+        let running = reference
+            .chain(in_rust)
+            .chain(children.map(|it| Box::new(it) as _));
         Ok((running.collect(), skipped))
     }
 

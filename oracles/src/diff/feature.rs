@@ -32,13 +32,13 @@ impl Kind {
 macro_rules! features {
     ($($feature:ident $name:literal $kind:ident $title:literal [$($broader:ident)*])*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub(super) enum Feature { $($feature),* }
+        pub(crate) enum Feature { $($feature),* }
 
         impl Feature {
             pub(super) const ALL: &[Self] = &[$(Self::$feature),*];
 
             /// Baselines store it, so it never changes.
-            pub(super) fn name(self) -> &'static str {
+            pub(crate) fn name(self) -> &'static str {
                 match self { $(Self::$feature => $name),* }
             }
 
@@ -47,7 +47,7 @@ macro_rules! features {
                 match self { $(Self::$feature => Kind::$kind),* }
             }
 
-            pub(super) fn title(self) -> &'static str {
+            pub(crate) fn title(self) -> &'static str {
                 match self { $(Self::$feature => $title),* }
             }
 
@@ -123,6 +123,17 @@ features! {
 }
 
 impl Feature {
+    /// Whether no valid JSON has it.
+    pub(crate) fn is_beyond_json(self) -> bool {
+        let ranges = [
+            Self::NonFinite..=Self::MalformedNumber,
+            Self::InvalidUtf8..=Self::RawSurrogate,
+            Self::RawControl..=Self::WideEncoding,
+            Self::TrailingData..=Self::OddWhitespace,
+        ];
+        self == Self::NoDocument || ranges.iter().any(|it| it.contains(&self))
+    }
+
     /// Whether one value is enough to show it.
     pub(super) fn lies_in_one_value(self) -> bool {
         matches!(self.kind(), Kind::Number | Kind::String)
@@ -131,12 +142,12 @@ impl Feature {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Features(u64);
+pub(crate) struct Features(u64);
 
 const _: () = assert!(Feature::ALL.len() <= u64::BITS as usize);
 
 impl Features {
-    pub(super) const NONE: Self = Self(0);
+    pub(crate) const NONE: Self = Self(0);
     pub(super) const ALL: Self = Self(u64::MAX);
 
     pub(super) fn only(feature: Feature) -> Self {
@@ -151,11 +162,25 @@ impl Features {
         self.overlaps(Self::only(feature))
     }
 
+    /// The most harmful.
+    pub(crate) fn first(self) -> Feature {
+        self.iter().next().unwrap_or(Feature::Plain)
+    }
+
+    /// Whether each of `other` is among these, or is broader than one that is.
+    pub(crate) fn includes(self, other: Self) -> bool {
+        self.iter().fold(self.0, |all, it| all | it.broader().0) & other.0 == other.0
+    }
+
+    pub(crate) fn without(self, feature: Feature) -> Self {
+        Self(self.0 & !Self::only(feature).0)
+    }
+
     pub(super) fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
-    pub(super) fn iter(self) -> impl Iterator<Item = Feature> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Feature> {
         Feature::ALL.iter().copied().filter(move |it| self.has(*it))
     }
 }

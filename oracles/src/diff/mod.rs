@@ -10,11 +10,13 @@ mod confirm;
 mod feature;
 mod grounds;
 mod judge;
-mod number;
 mod readings;
 mod rewrite;
 mod search;
 mod value;
 
+pub(crate) use feature::{Feature, Features};
 pub use judge::diff;
 pub(crate) use readings::Readings;
+pub(crate) use rewrite::survey;
+pub(crate) use value::{WANTED, are_alike, check_value, first_difference};

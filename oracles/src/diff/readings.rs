@@ -2,7 +2,7 @@
 
 use jsontally_report::diff::{Example, Reading as Side};
 
-use super::value::{Digest, first_difference};
+use super::value::{Digest, check_value, first_difference};
 use crate::decoders::Reads;
 use crate::text::{excerpt, excerpt_around};
 use crate::{Case, Error, OracleInfo, Outcome, Row};
@@ -46,16 +46,9 @@ impl Readings {
                 if let Some(&(_, digest)) = digests.iter().find(|(it, _)| *it == text) {
                     return Ok(digest);
                 }
-                let digest = Digest::of(text).map_err(|offset| {
-                    Error(format!(
-                        "the oracle {} gave a value that stops being JSON at offset {offset}\nvalue: {}\ninput: {}",
-                        oracle.name,
-                        excerpt_around(text, offset),
-                        excerpt(input)
-                    ))
-                })?;
+                let digest = check_value(oracle, input, text)?;
                 digests.push((text, digest));
-                Ok(digest)
+                Ok::<_, Error>(digest)
             });
             *reading = Some(Reading {
                 reads: oracle.reads,
@@ -93,9 +86,19 @@ impl Readings {
             [first.reads, second.reads],
             first.accepted == second.accepted,
         );
-        let are_unlike = reads.contains(&Reads::Get)
-            || reads[0] != reads[1] && reads.iter().any(|it| it.is_typed());
+        let is_one_typed = reads[0] != reads[1] && reads.iter().any(|it| it.is_typed());
+        let are_unlike = is_one_typed || reads.contains(&Reads::Get);
         match (&first.value, &second.value) {
+            // That a field converts another type would be a difference from every other oracle.
+            (Some(first), Some(second))
+                if is_one_typed
+                    && first
+                        .wanted_type
+                        .zip(second.wanted_type)
+                        .is_some_and(|(a, b)| a != b) =>
+            {
+                (Ground::Nothing, false)
+            }
             (Some(first), Some(second)) if !reads.iter().any(|it| it.is_one_member()) => {
                 (Ground::Values, first.whole != second.whole)
             }

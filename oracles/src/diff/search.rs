@@ -156,11 +156,10 @@ impl Search {
         readings: &Readings,
         mut splits: Vec<Split>,
     ) -> Result<(), Error> {
-        let is_example = suspect
-            .input
-            .purpose()
-            .is_some_and(|it| it.role == Role::Example);
-        let is_shown_as_it_is = is_example && !is_general(feature);
+        let is_shown_as_it_is = match suspect.input.purpose().map(|it| it.role) {
+            Some(Role::Example) => !is_general(feature),
+            role => role == Some(Role::Size),
+        };
         splits.retain(|&split| {
             // Plain JSON can show a difference of any kind, so one does not stand for the others.
             if feature != Feature::Plain && self.causes.explain(split, feature, suspect.features) {

@@ -8,19 +8,22 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::feature::Kind;
-use super::number::Number;
-use crate::text::tokens;
+use crate::number::Number;
+use crate::text::{excerpt, excerpt_around, push_character, tokens};
+use crate::{Error, OracleInfo};
 
 /// The member that a struct or a `get` reads.
-pub(super) const WANTED: &[u8] = b"v";
+pub(crate) const WANTED: &[u8] = b"v";
 
 /// Hashes of a value. Spacing, escapes, the spelling of numbers and the order of members with
 /// different names change none of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Digest {
+pub(crate) struct Digest {
     pub(super) whole: u64,
     /// The value without the top-level members that are not [`WANTED`], unless none is left.
     pub(super) wanted: Option<u64>,
+    /// How that member starts, with `0` for any number.
+    pub(super) wanted_type: Option<u8>,
     /// These three are sums, so they do not depend on any order.
     shape: u64,
     numbers: u64,
@@ -63,8 +66,25 @@ impl Digest {
     }
 }
 
+/// Whether two texts are JSON with the same meaning.
+pub(crate) fn are_alike(text: &[u8], other: &[u8]) -> bool {
+    Digest::of(text).is_ok_and(|it| Digest::of(other) == Ok(it))
+}
+
+/// The digest of the value that `oracle` read from `input`, or the error of its adapter.
+pub(crate) fn check_value(oracle: &OracleInfo, input: &[u8], text: &[u8]) -> Result<Digest, Error> {
+    Digest::of(text).map_err(|offset| {
+        Error(format!(
+            "the oracle {} gave a value that stops being JSON at offset {offset}\nvalue: {}\ninput: {}",
+            oracle.name,
+            excerpt_around(text, offset),
+            excerpt(input)
+        ))
+    })
+}
+
 /// The offset in `text` from which it means something else than `other`. Members are taken in order.
-pub(super) fn first_difference(text: &[u8], other: &[u8]) -> Option<usize> {
+pub(crate) fn first_difference(text: &[u8], other: &[u8]) -> Option<usize> {
     let (own, theirs) = (tokens(text), tokens(other));
     let (own, theirs) = own.zip(theirs).find(|(own, theirs)| {
         let (own, theirs) = (&text[own.clone()], &other[theirs.clone()]);
@@ -87,17 +107,6 @@ pub(super) fn first_difference(text: &[u8], other: &[u8]) -> Option<usize> {
     )
 }
 
-/// Adds what the byte or the escape at the start of `text` stands for, and returns its length.
-fn push_character(bytes: &mut Vec<u8>, text: &[u8]) -> Option<usize> {
-    if *text.first()? != b'\\' {
-        bytes.push(text[0]);
-        return Some(1);
-    }
-    let (point, length) = unescape(text)?;
-    push_code_point(bytes, point);
-    Some(length)
-}
-
 struct Reader<'a> {
     rest: &'a [u8],
     digest: Digest,
@@ -107,9 +116,19 @@ impl Reader<'_> {
     fn document(&mut self) -> Option<()> {
         let mut open = Vec::new();
         loop {
+            let is_outermost = open.len() == 1;
             if let Some(Open::Object(members)) = open.last_mut() {
-                members.push((self.string()?, 0));
+                let name = self.string()?;
+                members.push((name, 0));
                 self.eat(b':').then_some(())?;
+                if is_outermost && name == hash_string(WANTED) {
+                    let first = *self.rest.trim_ascii_start().first()?;
+                    self.digest.wanted_type = Some(if b"\"[{tfn".contains(&first) {
+                        first
+                    } else {
+                        b'0'
+                    });
+                }
             }
             let opener = [b'[', b'{'].into_iter().find(|&it| self.eat(it));
             add(&mut self.digest.shape, hash((open.len(), opener)));
@@ -205,45 +224,6 @@ fn hash_string(bytes: &[u8]) -> u64 {
 
 fn hash_members(members: &[(u64, u64)]) -> u64 {
     hash((b'{', members))
-}
-
-/// The code point of the escape at the start of `text`, and its length. A surrogate pair is one escape.
-pub(super) fn unescape(text: &[u8]) -> Option<(u32, usize)> {
-    let unit = |at: usize| {
-        let digits = text.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        (digits.iter()).try_fold(0, |unit, &digit| {
-            Some(unit << 4 | char::from(digit).to_digit(16)?)
-        })
-    };
-    let short = match *text.get(1)? {
-        byte @ (b'"' | b'\\' | b'/') => byte,
-        b'b' => 0x08,
-        b'f' => 0x0C,
-        b'n' => b'\n',
-        b'r' => b'\r',
-        b't' => b'\t',
-        _ => {
-            return Some(match (unit(0)?, unit(6)) {
-                (high @ 0xD800..0xDC00, Some(low @ 0xDC00..0xE000)) => {
-                    (0x10000 + ((high & 0x3FF) << 10 | low & 0x3FF), 12)
-                }
-                (point, _) => (point, 6),
-            });
-        }
-    };
-    Some((short.into(), 2))
-}
-
-/// UTF-8, and the same three-byte form for a surrogate.
-pub(super) fn push_code_point(bytes: &mut Vec<u8>, point: u32) {
-    match char::from_u32(point) {
-        Some(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-        None => bytes.extend([
-            0xED,
-            0x80 | (point >> 6 & 0x3F) as u8,
-            0x80 | (point & 0x3F) as u8,
-        ]),
-    }
 }
 
 #[cfg(test)]

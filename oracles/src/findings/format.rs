@@ -32,7 +32,9 @@ struct BrokenLaw {
     format: u64,
     law: String,
     dialect: String,
-    counter: Culprit,
+    /// Null where the oracle was asked for its value.
+    #[serde(deserialize_with = "Option::deserialize")]
+    counter: Option<Culprit>,
     oracle: Option<Named>,
     count: u64,
     built: Option<u64>,
@@ -120,7 +122,13 @@ impl Finding {
             ..Violation::new(law, dialect, stored.count, stored.detail)
         };
         Ok(Self {
-            fault: Fault::Law(violation, stored.counter),
+            fault: match stored.counter {
+                Some(culprit) => Fault::Law(violation, culprit),
+                None if stored.oracle.is_none() => {
+                    return Err(damaged("it names no counter and no oracle"));
+                }
+                None => Fault::Reading(violation),
+            },
             parties: stored
                 .oracle
                 .into_iter()
@@ -162,18 +170,20 @@ impl Finding {
             }
         };
         let json = match self.fault.clone() {
-            Fault::Law(violation, counter) => serde_json::to_string_pretty(&BrokenLaw {
-                format: FORMAT,
-                law: violation.law.to_string(),
-                dialect: violation.dialect.to_string(),
-                counter,
-                oracle: (self.parties.clone().pop_first())
-                    .map(|(name, party)| Named { name, party }),
-                count: violation.count,
-                built: violation.built,
-                detail: violation.detail,
-                case: self.case().into(),
-            }),
+            Fault::Law(violation, _) | Fault::Reading(violation) => {
+                serde_json::to_string_pretty(&BrokenLaw {
+                    format: FORMAT,
+                    law: violation.law.to_string(),
+                    dialect: violation.dialect.to_string(),
+                    counter: self.culprit(),
+                    oracle: (self.parties.clone().pop_first())
+                        .map(|(name, party)| Named { name, party }),
+                    count: violation.count,
+                    built: violation.built,
+                    detail: violation.detail,
+                    case: self.case().into(),
+                })
+            }
             Fault::Difference { id, cause } => serde_json::to_string_pretty(&Difference {
                 difference: id,
                 format: FORMAT,

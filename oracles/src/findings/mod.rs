@@ -38,6 +38,8 @@ pub struct Finding {
 pub enum Fault {
     /// A broken law, and whose count was on trial.
     Law(Violation, Culprit),
+    /// A law that an oracle broke while it was asked for its value.
+    Reading(Violation),
     /// Oracles that read the same bytes differently.
     Difference {
         /// Such as `number/large-integer`.
@@ -109,7 +111,10 @@ impl Finding {
                     false => Culprit::Jsontally,
                 };
                 return Ok(Some(Self {
-                    fault: Fault::Law(again(&row).unwrap_or(violation.clone()), culprit),
+                    fault: match (again(&row).unwrap_or(violation.clone()), panel.has_values) {
+                        (violation, true) => Fault::Reading(violation),
+                        (violation, false) => Fault::Law(violation, culprit),
+                    },
                     parties: places.iter().map(|&it| Party::of(&oracles[it])).collect(),
                     examples: vec![(case, Vec::new())],
                 }));
@@ -118,11 +123,27 @@ impl Finding {
         Ok(None)
     }
 
+    pub(crate) fn of_reading(oracle: &OracleInfo, violation: Violation, case: Case) -> Self {
+        Self {
+            fault: Fault::Reading(violation),
+            parties: [Party::of(oracle)].into(),
+            examples: vec![(case, Vec::new())],
+        }
+    }
+
     /// The law that it shows to be broken, unless it is a difference.
     pub fn violation(&self) -> Option<&Violation> {
         match &self.fault {
-            Fault::Law(violation, _) => Some(violation),
+            Fault::Law(violation, _) | Fault::Reading(violation) => Some(violation),
             Fault::Difference { .. } => None,
+        }
+    }
+
+    /// Whose count was on trial, if that of any.
+    fn culprit(&self) -> Option<Culprit> {
+        match self.fault {
+            Fault::Law(_, culprit) => Some(culprit),
+            _ => None,
         }
     }
 
@@ -147,10 +168,10 @@ impl Finding {
     /// The law or `difference`, and a hash, such as `sound-3fa1c07be2d4`. One input that breaks one
     /// law against several built-in oracles is one finding; each added decoder has its own.
     pub fn name(&self) -> String {
-        let Fault::Law(Violation { law, dialect, .. }, culprit) = &self.fault else {
+        let Some(Violation { law, dialect, .. }) = self.violation() else {
             return format!("difference-{}", short_hash(self.to_json().as_bytes()));
         };
-        let mut key = format!("{law} {dialect} {} ", serde_json::json!(culprit));
+        let mut key = format!("{law} {dialect} {} ", serde_json::json!(self.culprit()));
         for (name, Party { command_hash, .. }) in &self.parties {
             if command_hash.is_some() || !law.is_about_the_count() {
                 key.extend(

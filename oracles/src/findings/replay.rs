@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use jsontally_report::check::Status;
+use jsontally_report::conform::Row as Reading;
 use jsontally_report::diff::Example;
 use jsontally_scanner::Dialect;
 
 use super::{Case, Culprit, Fault, Finding, Store};
 use crate::diff::Readings;
 use crate::laws::{Effort, Judgement, tally};
-use crate::{Error, Law, OracleInfo, Outcome, Panel, Row, Settings, Target};
+use crate::{
+    Error, Law, OracleInfo, Outcome, Panel, Row, Selection, Settings, Target, Violation, conform,
+};
 
 /// Finding where a subject goes wrong takes a question per byte.
 const MAX_DIVERGENCE_BYTES: usize = 2048;
@@ -33,6 +36,8 @@ pub enum Seen {
     Laws(Box<Judged>),
     /// Each input with the pairs that both answered, and how many of those still differ.
     Differences(Vec<Example>, usize),
+    /// What one oracle reads, and whether that is a fault.
+    Reading(Reading, bool),
 }
 
 /// One input before every oracle.
@@ -99,7 +104,10 @@ impl Replay {
                 own.oracles.extend(finding.parties.keys().cloned());
             }
             let panel = Panel::assemble(&own).or_else(|_| Panel::assemble(&selection))?;
-            return finding.differences_before(panel);
+            return match &finding.fault {
+                Fault::Reading(violation) => finding.reading_before(panel, &own, violation),
+                _ => finding.differences_before(panel),
+            };
         };
         if selection.subject.is_some() || !selection.oracle_commands.is_empty() {
             selection.dialect.get_or_insert(violation.dialect);
@@ -138,7 +146,7 @@ impl Replay {
     pub fn status(&self) -> Status {
         match &self.seen {
             Seen::Laws(judged) if !judged.judgement.violations.is_empty() => Status::Fail,
-            Seen::Differences(_, 1..) => Status::Fail,
+            Seen::Differences(_, 1..) | Seen::Reading(_, true) => Status::Fail,
             _ if self.doubts.is_empty() => Status::Pass,
             _ => Status::Error,
         }
@@ -193,6 +201,32 @@ fn divergence(panel: &mut Panel, input: &[u8], dialect: Dialect) -> Result<Optio
 }
 
 impl Finding {
+    fn reading_before(
+        &self,
+        mut panel: Panel,
+        selection: &Selection,
+        violation: &Violation,
+    ) -> Result<Replay, Error> {
+        let (name, mut doubts) = (
+            violation.oracle.as_deref().unwrap_or_default(),
+            BTreeSet::new(),
+        );
+        let Some(place) = self.place_of(name, &panel.oracles(), &mut doubts) else {
+            return Err(Error(String::from_iter(doubts)));
+        };
+        let seen = conform::replay(panel.take(place), selection, violation.law, self.case())?;
+        let (reading, is_fault) = seen.ok_or_else(|| {
+            Error(format!(
+                "{name} gave no value, so it cannot clear this finding"
+            ))
+        })?;
+        Ok(Replay {
+            panel,
+            seen: Seen::Reading(reading, is_fault),
+            doubts,
+        })
+    }
+
     fn differences_before(&self, mut panel: Panel) -> Result<Replay, Error> {
         let (oracles, mut doubts) = (panel.oracles(), BTreeSet::new());
         let (mut examples, mut differing) = (Vec::new(), 0);

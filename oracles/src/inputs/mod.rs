@@ -4,6 +4,7 @@ mod evolve;
 pub mod generate;
 pub(crate) mod probes;
 pub mod shapes;
+pub(crate) mod sweeps;
 mod target;
 
 use std::fmt;

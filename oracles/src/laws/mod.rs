@@ -244,6 +244,6 @@ pub(crate) fn judge(
         Law::Rule => rule(input, dialect, tally(input, dialect)),
         Law::Stable => stable::judge(input, dialect, extent),
         Law::Limit => limit::judge(input, dialect, &Reading::of(input, dialect), extent),
-        Law::Sound | Law::Memory | Law::Adapter | Law::Crash => Ok(()),
+        _ => Ok(()),
     }
 }

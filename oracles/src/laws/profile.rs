@@ -43,7 +43,7 @@ impl Profile {
                 Role::Escape => "a byte that hides the next one in a string",
                 Role::Closer => "the end of a string",
                 Role::Named(name) => return Some((*name).to_owned()),
-                Role::Example | Role::None => return None,
+                Role::Example | Role::Size | Role::None => return None,
             };
             Some(format!("{} as {role}", listed(&tokens)))
         });

@@ -38,13 +38,19 @@ laws! {
     Limit "limit" "Input within the limits is admitted, and any other is refused at its first byte over one."
     Memory "memory" "A decoder's peak heap is within its published line."
     Adapter "adapter" "An adapter accepts plain JSON, and reports no less than its decoder must have built."
-    Crash "crash" "A decoder answers in time. It is judged only on request."
+    Crash "crash" "A decoder answers in time. Outside `conform` it is judged only on request."
+    Misread "misread" "A decoder that accepts valid JSON reads the value that it holds."
+    Rounding "rounding" "A number that is not read exactly is read as the nearest double."
+    Rejection "rejection" "A decoder rejects valid JSON only for a limit, or for what RFC 8259 leaves open."
 }
 
 impl Law {
     /// Whether it is a counter that can break it, and not an oracle alone.
     pub const fn is_about_the_count(self) -> bool {
-        !matches!(self, Self::Adapter | Self::Crash)
+        !matches!(
+            self,
+            Self::Adapter | Self::Crash | Self::Misread | Self::Rounding | Self::Rejection
+        )
     }
 }
 

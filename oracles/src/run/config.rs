@@ -11,7 +11,15 @@ use crate::text::contains;
 use crate::{Error, Law, Violation};
 
 /// The laws in which a decoder has a part.
-const WAIVABLE: [Law; 4] = [Law::Sound, Law::Memory, Law::Adapter, Law::Crash];
+const WAIVABLE: [Law; 7] = [
+    Law::Sound,
+    Law::Memory,
+    Law::Adapter,
+    Law::Crash,
+    Law::Misread,
+    Law::Rounding,
+    Law::Rejection,
+];
 
 /// A user's decoders and waivers.
 #[derive(Clone, Debug, Default)]

@@ -26,7 +26,7 @@ pub struct Settings<'a> {
     pub selection: Selection,
     /// Holds every oracle to [`Law::Crash`].
     pub fail_on_crash: bool,
-    /// Gives the built-in oracles each pair of bytes too.
+    /// Gives the built-in oracles each pair of bytes too, and every oracle the whole sweeps.
     pub sweep_all: bool,
     /// Where findings are saved.
     pub folder: PathBuf,
@@ -67,6 +67,10 @@ pub struct Progress {
     pub inputs: AtomicU64,
     /// The answers of child processes, which also rises within a batch.
     pub answers: AtomicU64,
+    /// In `conform`, the oracles that are done.
+    pub oracles: AtomicU64,
+    /// How many it has.
+    pub oracles_due: AtomicU64,
     /// The findings that were saved.
     pub findings: AtomicU64,
     /// Ends the run after its batch.
@@ -161,6 +165,9 @@ impl<'a> Run<'a> {
             due.retain(|&it| judge.wants_pairs(it, &oracles[it], self.settings.sweep_all));
             if !due.is_empty() {
                 self.feed(probes::pairs(self.so_far.probes), &due, judge)?;
+            }
+            if self.settings.sweep_all {
+                self.feed(probes::whole_sweeps(self.so_far.probes), &everyone, judge)?;
             }
         }
         match plan {

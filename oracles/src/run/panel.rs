@@ -47,6 +47,8 @@ pub struct Panel {
     skipped: Vec<Skipped>,
     threads: Arc<ThreadPool>,
     history_bytes: usize,
+    /// Whether the oracles are asked for their values.
+    pub(crate) has_values: bool,
 }
 
 impl Panel {
@@ -68,6 +70,7 @@ impl Panel {
             skipped,
             threads: threads.into(),
             history_bytes: 0,
+            has_values: selection.values,
         })
     }
 
@@ -145,6 +148,62 @@ impl Panel {
         Ok(rows.remove(0))
     }
 
+    /// Takes the oracles away, and does `work` with a panel of each alone, side by side.
+    pub(crate) fn each_alone<T: Send>(&mut self, work: impl Fn(Self) -> T + Sync) -> Vec<T> {
+        let panels = Vec::from_iter(
+            std::mem::take(&mut self.seats)
+                .into_iter()
+                .map(|it| self.of_one(it)),
+        );
+        let mut panels = Vec::from_iter(panels.into_iter().enumerate());
+        panels.sort_by_key(|(_, it)| Reverse(it.oracles[0].start));
+        let results = panels
+            .into_iter()
+            .par_bridge()
+            .map(|(place, it)| (place, work(it)));
+        let mut results: Vec<_> = self.threads.install(|| results.collect());
+        results.sort_by_key(|(place, _)| *place);
+        results.into_iter().map(|(_, it)| it).collect()
+    }
+
+    /// Takes one oracle away, to a panel of its own.
+    pub(crate) fn take(&mut self, place: usize) -> Self {
+        let seat = self.seats.remove(place);
+        self.of_one(seat)
+    }
+
+    fn of_one(&self, seat: Seat) -> Self {
+        Self {
+            oracles: [seat.oracle.info().clone()].into(),
+            seats: vec![seat],
+            subject: None,
+            skipped: Vec::new(),
+            threads: self.threads.clone(),
+            ..*self
+        }
+    }
+
+    /// The first oracle's answers, up to one that costs its process.
+    pub(crate) fn ask_until_it_fails(
+        &mut self,
+        inputs: &[Bytes],
+        is_hurried: bool,
+    ) -> Result<Vec<Answer>, Error> {
+        let (seat, mut answers) = (&mut self.seats[0], Vec::new());
+        seat.ask_until_it_fails(inputs, seat.timeout(is_hurried), &mut answers)?;
+        self.history_bytes += inputs[..answers.len()]
+            .iter()
+            .map(|it| it.len())
+            .sum::<usize>();
+        Ok(answers)
+    }
+
+    /// Whether the last process of the first oracle read `input` and nothing else. After a failure
+    /// with all its time, that is as good as a confirmation.
+    pub(crate) fn has_just_failed_on_only(&self, input: &Bytes) -> bool {
+        self.seats[0].has_just_failed_on_only(input)
+    }
+
     /// Gives them the earlier inputs of `case`, and then asks about its own.
     pub(crate) fn give(&mut self, case: &Case, places: &[usize]) -> Result<Row, Error> {
         let inputs = Vec::from_iter(case.earlier.iter().chain([&case.input]).cloned());
@@ -204,11 +263,11 @@ impl Panel {
         self.gather(&[], places, usize::MAX, Seat::renew).map(drop)
     }
 
-    pub(super) fn remembers_too_much(&self) -> bool {
+    pub(crate) fn remembers_too_much(&self) -> bool {
         self.history_bytes > HISTORY_BYTES
     }
 
-    pub(super) fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.seats.iter_mut().for_each(Seat::forget);
         self.history_bytes = 0;
     }

@@ -30,6 +30,8 @@ pub(super) struct Seat {
     timeout: Duration,
     progress: Arc<Progress>,
     is_used: bool,
+    /// Its last question had all its time.
+    was_patient: bool,
     /// What its process has read, and what each earlier one did, since it last forgot.
     current: Vec<Bytes>,
     pub(super) history: Vec<Arc<[Bytes]>>,
@@ -56,6 +58,7 @@ impl Seat {
             timeout: selection.timeout,
             progress: selection.progress.clone(),
             is_used: false,
+            was_patient: false,
             current: Vec::new(),
             history: Vec::new(),
             may_spare: false,
@@ -92,13 +95,25 @@ impl Seat {
             .map(|()| none)
     }
 
-    /// An answer for every input, whatever that costs.
-    pub(super) fn ask(&mut self, inputs: &[Bytes], is_hurried: bool) -> Result<Vec<Answer>, Error> {
-        let timeout = if is_hurried {
+    pub(super) fn has_just_failed_on_only(&self, input: &Bytes) -> bool {
+        let read = self
+            .history
+            .last()
+            .filter(|_| self.was_patient && !self.is_used);
+        read.is_some_and(|it| **it == *std::slice::from_ref(input))
+    }
+
+    pub(super) fn timeout(&self, is_hurried: bool) -> Duration {
+        if is_hurried {
             HURRIED.min(self.timeout)
         } else {
             self.timeout
-        };
+        }
+    }
+
+    /// An answer for every input, whatever that costs.
+    pub(super) fn ask(&mut self, inputs: &[Bytes], is_hurried: bool) -> Result<Vec<Answer>, Error> {
+        let timeout = self.timeout(is_hurried);
         let mut answers = Vec::with_capacity(inputs.len());
         while answers.len() < inputs.len() {
             self.ask_until_it_fails(&inputs[answers.len()..], timeout, &mut answers)?;
@@ -148,7 +163,7 @@ impl Seat {
     }
 
     /// Says whether the last answer cost a process.
-    fn ask_until_it_fails(
+    pub(super) fn ask_until_it_fails(
         &mut self,
         inputs: &[Bytes],
         timeout: Duration,
@@ -159,7 +174,7 @@ impl Seat {
         if !self.oracle.info().has_adapter() {
             return Ok(false);
         }
-        self.is_used = true;
+        (self.is_used, self.was_patient) = (true, timeout == self.timeout);
         self.current
             .extend_from_slice(&inputs[..answers.len() - before]);
         let has_failed = answers

@@ -6,7 +6,7 @@ use std::thread;
 use json5::from_str;
 use jsontally_scanner::Decoder;
 
-use super::text::{OUT_OF_STACK, Text, handed, written};
+use super::text::{Text, handed, written};
 use super::visitor::{Counted, MAX_DEPTH, counting, is_too_deep, mistyped};
 use super::{Build, serde_json, tree, version, way};
 use crate::decoders::Reads::{Document, Other};
@@ -51,11 +51,13 @@ fn read(input: &[u8], read: fn(&str) -> Answer) -> Answer {
         (Err(why), Ok(text)) => thread::scope(|scope| {
             // An overflow would end this process, so there is room to see one coming.
             let roomy = thread::Builder::new().stack_size(16 * USUAL_STACK_BYTES);
-            let reading = roomy.spawn_scoped(scope, || match from_str::<Text>(text) {
-                Err(error) if error.to_string().contains(OUT_OF_STACK) => Outcome::Crashed(OUT_OF_STACK.into()).into(),
-                _ => read(text),
+            let reading = roomy.spawn_scoped(scope, || {
+                drop(from_str::<Text>(text));
+                read(text)
             });
-            reading.map_or(why.into(), |it| it.join().unwrap_or_else(|it| resume_unwind(it)))
+            reading.map_or(why.into(), |it| {
+                it.join().unwrap_or_else(|it| resume_unwind(it))
+            })
         }),
     }
 }

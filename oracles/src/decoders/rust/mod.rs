@@ -166,6 +166,9 @@ fn unless_it_panics(decode: impl FnOnce() -> Answer + panic::UnwindSafe) -> Answ
 }
 
 fn panic_message(payload: &dyn Any) -> String {
+    if payload.is::<text::OutOfStack>() {
+        return "was stopped when its recursion had filled a stack of 8 MiB".into();
+    }
     let literal = payload.downcast_ref::<&str>().copied();
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     format!(

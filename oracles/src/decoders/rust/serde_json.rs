@@ -8,8 +8,8 @@ use serde_json::{Deserializer, Value, from_slice, from_str};
 use super::text::{Member, Text, handed, written};
 use super::visitor::{Counted, HAS_ARBITRARY_PRECISION, OneField, WANTED, counting, mistyped};
 use super::{Build, tree, version, way};
-use crate::{Answer, Outcome};
 use crate::decoders::Reads::{self, Document, Integer, Other, Stream, Struct};
+use crate::{Answer, Outcome};
 
 pub(super) fn build() -> Build {
     let has_raw_value = rewritten(r#"{"$serde_json::private::RawValue":"0"}"#) == "0";
@@ -39,7 +39,10 @@ pub(super) fn build() -> Build {
         ],
         for_values: vec![
             way("int", Integer, |input| field::<i32>(input).outcome).writing(field::<i32>),
-            way("string", Reads::Text, |input| field::<String>(input).outcome).writing(field::<String>),
+            way("string", Reads::Text, |input| {
+                field::<String>(input).outcome
+            })
+            .writing(field::<String>),
         ],
     }
 }
@@ -71,9 +74,12 @@ pub(super) fn write(text: &mut Text, value: &Value) {
 }
 
 fn field<T: DeserializeOwned + Into<Value>>(input: &[u8]) -> Answer {
-    written(from_slice::<Member<Option<T>>>(input).map(|it| it.v.map(Value::from)), |text, value| {
-        text.object(value.iter().map(|it| (WANTED, it)), write);
-    })
+    written(
+        from_slice::<Member<Option<T>>>(input).map(|it| it.v.map(Value::from)),
+        |text, value| {
+            text.object(value.iter().map(|it| (WANTED, it)), write);
+        },
+    )
 }
 
 fn stream(input: &[u8]) -> Outcome {

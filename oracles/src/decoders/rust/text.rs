@@ -3,16 +3,18 @@
 
 use std::cell::RefCell;
 use std::fmt::{self, Display, Write};
+use std::panic::resume_unwind;
 use std::ptr;
 
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::visitor::WANTED;
 use crate::decoders::USUAL_STACK_BYTES;
 use crate::{Answer, Outcome};
 
-/// The error of a decode into [`Text`] that has used as much stack as a main thread has.
-pub(super) const OUT_OF_STACK: &str = "was stopped when its recursion had filled a stack of 8 MiB";
+/// What a decode into [`Text`] unwinds with once it has used as much stack as a main thread has. An
+/// error would do, but json5 takes quadratic time to pass one up.
+pub(super) struct OutOfStack;
 
 /// JSON text, written a token at a time.
 #[derive(Default)]
@@ -88,7 +90,10 @@ impl Text {
         self.separate();
         self.json.push('"');
         let mut rest = text;
-        while let Some(at) = rest.bytes().position(|it| matches!(it, b'"' | b'\\' | ..b' ')) {
+        while let Some(at) = rest
+            .bytes()
+            .position(|it| matches!(it, b'"' | b'\\' | ..b' '))
+        {
             self.json += &rest[..at];
             match rest.as_bytes()[at] {
                 byte @ b' '.. => self.json.extend(['\\', byte.into()]),
@@ -135,7 +140,9 @@ pub(super) struct Member<T = Text> {
     pub(super) v: Option<T>,
 }
 
-fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
 
@@ -166,12 +173,15 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn open<E: de::Error>(self, bracket: char) -> Result<Self, E> {
-        if ptr::from_ref(self.text).addr().abs_diff(ptr::from_ref(&self).addr()) > USUAL_STACK_BYTES {
-            return Err(E::custom(OUT_OF_STACK));
+    fn open(self, bracket: char) {
+        if ptr::from_ref(self.text)
+            .addr()
+            .abs_diff(ptr::from_ref(&self).addr())
+            > USUAL_STACK_BYTES
+        {
+            resume_unwind(Box::new(OutOfStack));
         }
         self.text.borrow_mut().open(bracket);
-        Ok(self)
     }
 }
 
@@ -215,8 +225,8 @@ impl<'de> Visitor<'de> for Writer<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<(), A::Error> {
-        let inner = self.open('[')?;
-        while elements.next_element_seed(inner)?.is_some() {}
+        self.open('[');
+        while elements.next_element_seed(self)?.is_some() {}
         self.text.borrow_mut().close(']');
         Ok(())
     }
@@ -230,10 +240,10 @@ impl<'de> Visitor<'de> for Writer<'_> {
             self.text.borrow_mut().word(members.next_value::<String>()?);
             return Ok(());
         }
-        let inner = self.open('{')?;
+        self.open('{');
         while let Some(next) = name {
             self.text.borrow_mut().name(&next);
-            members.next_value_seed(inner)?;
+            members.next_value_seed(self)?;
             name = members.next_key()?;
         }
         self.text.borrow_mut().close('}');

@@ -23,15 +23,15 @@ const PASSES: usize = 4;
 
 /// What an input has.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Survey {
-    pub(super) features: Features,
+pub(crate) struct Survey {
+    pub(crate) features: Features,
     /// The values that hold no other.
     pub(super) leaves: usize,
     /// The members of its largest object.
     pub(super) most_members: usize,
 }
 
-pub(super) fn survey(input: &[u8]) -> Survey {
+pub(crate) fn survey(input: &[u8]) -> Survey {
     Rewriter::new(input, Features::ALL).run().survey
 }
 

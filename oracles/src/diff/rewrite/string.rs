@@ -3,8 +3,9 @@
 use super::Rewriter;
 use super::token::word_length;
 use crate::diff::feature::Feature::{self, *};
-use crate::diff::value::{WANTED, hash, push_code_point, unescape};
+use crate::diff::value::{WANTED, hash};
 use crate::inputs::probes::values::RESERVED_NAMES;
+use crate::text::{push_code_point, unescape};
 
 impl Rewriter<'_> {
     pub(super) fn string(&mut self) {

@@ -1,10 +1,10 @@
 //! The features of what lies outside strings: blanks, numbers and other words.
 
 use crate::diff::feature::Feature::{self, *};
-use crate::diff::number::{Decimal, SAFE_DIGITS};
+use crate::number::{Decimal, SAFE_DIGITS};
 
 /// Powers of ten up to this one are doubles, so a short number times one of them rounds only once.
-const EXACT_POWERS: i64 = 22;
+const EXACT_POWERS: i128 = 22;
 
 /// Integers with more digits pass the limit of some integer type.
 const PLAIN_DIGITS: usize = 2;
@@ -60,7 +60,7 @@ pub(super) fn word_feature(word: &[u8]) -> Option<Feature> {
 
 fn number_feature(word: &str, decimal: &Decimal) -> Option<Feature> {
     let is_integer = !word.contains(['.', 'e', 'E']);
-    let is_in_range = decimal.digits.is_empty() || word.parse().is_ok_and(f64::is_normal);
+    let is_in_range = decimal.digits.is_empty() || decimal.nearest().is_normal();
     let unsigned = word.trim_start_matches('-');
     match is_integer {
         _ if !is_in_range => Some(OutOfRange),

@@ -1,6 +1,9 @@
 //! The known extensions of JSON, and valid documents that test an adapter.
 
+use std::sync::LazyLock;
+
 use super::role::{Probe, Role, in_a_member};
+use crate::Bytes;
 
 /// Documents that every decoder reads. The probes are written like them, so an adapter that rejects
 /// these shows nothing by rejecting those.
@@ -87,6 +90,25 @@ const AROUND_A_DOCUMENT: &[(&str, &[u8], u64)] = &[
     ("JSON in the string of a `$serde_json::private::RawValue`", br#"{"$serde_json::private::RawValue":"[0,0,0]"}"#, 4),
 ];
 
+/// What makes one value of many again and again, so that there are more values than bytes. Each has
+/// an id, what it is called, an input and the values in that.
+pub(crate) static YAML: LazyLock<[(&str, &str, Bytes, u64); 2]> = LazyLock::new(|| {
+    const TIMES: u64 = 40;
+    let members = Vec::from_iter((0..TIMES).map(|it| format!(r#""a{it}": 0"#))).join(", ");
+    let input = |again: &str| {
+        format!(
+            r#"{{"v": [&a {{{members}}}{}]}}"#,
+            again.repeat(TIMES as usize)
+        )
+    };
+    let values = 2 + (1 + TIMES) * (1 + TIMES);
+    [
+        ("yaml-anchors", "YAML's anchors", ", *a"),
+        ("yaml-merge-keys", "YAML's merge keys", ", {<<: *a}"),
+    ]
+    .map(|(id, name, again)| (id, name, input(again).as_bytes().into(), values))
+});
+
 /// A decoder may step over a part of these without looking at it.
 const ESCAPES: &[&str] = &[
     r"\ud800\udc00",
@@ -130,6 +152,9 @@ pub(super) fn extensions() -> impl Iterator<Item = Probe> {
     (values.chain(quotes).chain(comments).chain(separators))
         .chain(inside.chain(around))
         .chain(broken_escapes())
+        .chain(YAML.iter().map(|(_, name, input, values)| {
+            Probe::new(Role::Named(name), b"", input.to_vec(), *values)
+        }))
 }
 
 /// An adapter may miss one kind of value, or stop at some length or depth. It may also see nothing

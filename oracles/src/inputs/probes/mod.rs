@@ -8,18 +8,39 @@ mod role;
 mod sweep;
 pub(crate) mod values;
 
-use super::{Drawn, Input, Origin};
-pub(crate) use known::PLAIN;
+use super::{Drawn, Input, Origin, sweeps};
+pub(crate) use known::{PLAIN, YAML};
 use role::Probe;
 pub(crate) use role::{Purpose, Role};
 
 /// Those that every oracle gets. The most readable come first, so that they show what they can.
 pub(crate) fn for_all() -> impl Iterator<Item = Drawn> {
-    let examples = values::examples().map(|it| Probe::new(Role::Example, b"", it, 0));
-    let probes = (examples.chain(known::extensions()).chain(sweep::bytes()))
-        .chain(known::adapter_tests())
-        .chain(sweep::run_together());
+    let sizes = sweeps::some_sizes().map(|it| Probe::new(Role::Size, b"", it, 0));
+    let probes = small_probes()
+        .chain(sizes)
+        .chain(sweeps::some_items().map(Probe::plain));
     numbered(probes, 0)
+}
+
+/// The same, without what is taken from the sweeps.
+pub(crate) fn small() -> impl Iterator<Item = Vec<u8>> {
+    small_probes().map(|it| it.input)
+}
+
+fn small_probes() -> impl Iterator<Item = Probe> {
+    let examples = values::examples().map(|it| Probe::new(Role::Example, b"", it, 0));
+    (examples.chain(known::extensions()).chain(sweep::bytes()))
+        .chain(known::adapter_tests())
+        .chain(sweep::run_together())
+        .chain(sweeps::documents().map(Probe::plain))
+}
+
+/// Every document of the sweeps, which is some 200 MB.
+pub(crate) fn whole_sweeps(after: u64) -> impl Iterator<Item = Drawn> {
+    numbered(
+        sweeps::all().map(|it| Probe::new(Role::Size, b"", it, 0)),
+        after,
+    )
 }
 
 /// Each pair of bytes in each role, which is a hundred times the work.

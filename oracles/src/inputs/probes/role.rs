@@ -14,6 +14,8 @@ pub(crate) enum Role {
     Named(&'static str),
     /// It was written to be shown as it is.
     Example,
+    /// One of a row of sizes, the smallest first, which needs no shrinking either.
+    Size,
     None,
 }
 

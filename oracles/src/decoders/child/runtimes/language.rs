@@ -106,8 +106,8 @@ fn go(compiling: &dyn Fn()) -> io::Result<CommandLine> {
 }
 
 fn cpp(adapter: Source, package: &str, compiling: &dyn Fn()) -> io::Result<CommandLine> {
-    // Optimising would take several times as long as a first run spends decoding.
-    const FLAGS: &[&str] = &["-std=c++17", "-O0", "-DNDEBUG", "-w", "-pthread"];
+    // More optimising would take longer than a run spends decoding.
+    const FLAGS: &[&str] = &["-std=c++17", "-O1", "-DNDEBUG", "-w", "-pthread"];
     let version = run(&mut command("pkg-config", &["--modversion", package]))?;
     let library = run(&mut command("pkg-config", &["--cflags", "--libs", package]))?;
     let compiler = run(&mut command("c++", &["--version"]))?;
@@ -125,7 +125,12 @@ fn cpp(adapter: Source, package: &str, compiling: &dyn Fn()) -> io::Result<Comma
 fn java(adapter: Source, system_jars: &[&str], compiling: &dyn Fn()) -> io::Result<CommandLine> {
     let mut classpath = jars(system_jars)?;
     let jars = env::join_paths(&classpath).map_err(io::Error::other)?;
-    let sources = [adapter!("Adapter.java"), adapter!("Field.java"), adapter!("TreeText.java"), adapter];
+    let sources = [
+        adapter!("Adapter.java"),
+        adapter!("Field.java"),
+        adapter!("TreeText.java"),
+        adapter,
+    ];
     let ported = (adapter.0 == "JacksonAdapter.java").then(|| for_jackson_3(adapter.1));
     let folder = cache::compiled(&sources, &format!("{jars:?}{ported:?}"), |folder| {
         compiling();

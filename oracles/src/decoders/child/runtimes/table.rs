@@ -59,7 +59,12 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "jackson",
-        ways: &[("tree", Strict, Document), ("tokens", Strict, Stream), ("int", Strict, Integer), ("string", Strict, Text)],
+        ways: &[
+            ("tree", Strict, Document),
+            ("tokens", Strict, Stream),
+            ("int", Strict, Integer),
+            ("string", Strict, Text),
+        ],
         needs: "JDK 17 or later and libjackson2-databind-java, \
                 or name the jars of Jackson 2 or 3 in JSONTALLY_CLASSPATH",
         language: Language::Java {
@@ -69,7 +74,11 @@ pub(super) const DECODERS: &[Decoder] = &[
     },
     Decoder {
         name: "gson",
-        ways: &[("tree", Lenient, Document), ("int", Lenient, Integer), ("string", Lenient, Text)],
+        ways: &[
+            ("tree", Lenient, Document),
+            ("int", Lenient, Integer),
+            ("string", Lenient, Text),
+        ],
         needs: "JDK 17 or later and libgoogle-gson-java, \
                 or name Gson's jar in JSONTALLY_CLASSPATH",
         language: Language::Java {

@@ -7,33 +7,33 @@
 //! `9007199254740993` is not the double 2^53, which has the 16 digits `9007199254740992`.
 
 /// A decimal with this many digits survives the trip through a double.
-pub(super) const SAFE_DIGITS: usize = f64::DIGITS as usize;
+pub(crate) const SAFE_DIGITS: usize = f64::DIGITS as usize;
 
 /// No double has more digits.
 const MAX_DIGITS: usize = 767;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) enum Number {
+pub(crate) enum Number {
     Double(u64),
     Decimal(Decimal),
 }
 
 /// `digits` × 10^`exponent`, with no zero at either end of the digits.
 #[derive(Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Decimal {
+pub(crate) struct Decimal {
     is_negative: bool,
-    pub(super) digits: String,
-    pub(super) exponent: i64,
+    pub(crate) digits: String,
+    pub(crate) exponent: i128,
 }
 
 impl Number {
     /// Reads a JSON number, `NaN`, `Infinity` or `-Infinity`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
-        let double: f64 = text.parse().ok()?;
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         if matches!(text, "NaN" | "Infinity" | "-Infinity") {
-            return Some(Self::Double(double.to_bits()));
+            return Some(Self::Double(text.parse::<f64>().ok()?.to_bits()));
         }
         let decimal = Decimal::parse(text)?;
+        let double = decimal.nearest();
         let spells = |text: String| Decimal::parse(&text).as_ref() == Some(&decimal);
         let is_double = match decimal.digits.len() {
             0 => return Some(Self::Double(0)),
@@ -52,8 +52,19 @@ impl Number {
 }
 
 impl Decimal {
+    /// Rust reads an exponent of over five digits wrongly, which matters only with as many zeros.
+    pub(crate) fn nearest(&self) -> f64 {
+        let sign = if self.is_negative { "-" } else { "" };
+        let text = format!(
+            "{sign}0.{}0e{}",
+            self.digits,
+            self.exponent + self.digits.len() as i128
+        );
+        text.parse().expect("it is a number")
+    }
+
     /// Reads a number in JSON's grammar.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         let are_digits = |it: &str| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit());
         let unsigned = text.strip_prefix('-').unwrap_or(text);
         let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
@@ -63,7 +74,7 @@ impl Decimal {
         if has_leading_zero || ![whole, fraction, magnitude].into_iter().all(are_digits) {
             return None;
         }
-        let magnitude = i64::from(magnitude.parse().unwrap_or(u32::MAX));
+        let magnitude = magnitude.parse().unwrap_or(i128::MAX).min(i128::MAX / 2);
         let power = if power.starts_with('-') {
             -magnitude
         } else {
@@ -76,7 +87,7 @@ impl Decimal {
             digits => Self {
                 is_negative: unsigned.len() < text.len(),
                 digits: digits.to_owned(),
-                exponent: power + whole.len() as i64 - significant.len() as i64,
+                exponent: power + whole.len() as i128 - significant.len() as i128,
             },
         })
     }

@@ -1,0 +1,212 @@
+//! One oracle through all the sweeps. What it is asked next depends on its answers so far.
+
+use std::time::Instant;
+
+use jsontally_report::conform::Examined;
+
+use super::compare::{Deviation, deviations};
+use super::faults::Charged;
+use super::limits::Limits;
+use super::rows::Origin;
+use crate::decoders::Reads;
+use crate::inputs::sweeps::{Items, LISTS, SCALES};
+use crate::laws::recognise_document;
+use crate::{Answer, Bytes, Error, Law, OracleInfo, Outcome, Panel, Selection};
+
+/// How much an oracle is given at once.
+const BATCH_BYTES: usize = 256 << 10;
+
+/// Each costs a time-out or several, so the exam ends after this many.
+const MOST_HANGS: usize = 3;
+
+pub(super) struct Exam<'a> {
+    /// It holds this oracle alone.
+    pub(super) panel: Panel,
+    pub(super) oracle: OracleInfo,
+    pub(super) selection: &'a Selection,
+    /// All but the faults.
+    pub(super) report: Examined,
+    pub(super) faults: Vec<Charged>,
+    pub(super) limits: Limits,
+    /// What went untried, which keeps the run from passing.
+    pub(super) errors: Vec<String>,
+    pub(super) has_stopped: bool,
+    pub(super) hangs: usize,
+    /// The first valid input that it accepted and gave no value for.
+    pub(super) silent_on: Option<Bytes>,
+}
+
+/// An answer, and how it differs from the exact reading.
+pub(super) struct Verdict {
+    pub(super) answer: Answer,
+    pub(super) is_valid: bool,
+    pub(super) deviations: Vec<Deviation>,
+    /// Its batch took a tenth of the time-out.
+    pub(super) is_slow: bool,
+}
+
+impl Verdict {
+    pub(super) fn breaks(&self, law: Law) -> bool {
+        self.deviations.iter().any(|it| it.law == law)
+    }
+
+    pub(super) fn has_hung(&self) -> bool {
+        self.answer.outcome == Outcome::TimedOut
+    }
+}
+
+/// What is known of inputs before they are asked about.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Asking {
+    Valid,
+    Any,
+    /// It is expected to hang, and has little time.
+    Hurried,
+}
+
+impl<'a> Exam<'a> {
+    pub(super) fn new(panel: Panel, selection: &'a Selection) -> Self {
+        let oracle = panel.oracles()[0].clone();
+        Self {
+            report: Examined {
+                oracle: oracle.described(),
+                reads: oracle.reads.description().into(),
+                ..Examined::default()
+            },
+            panel,
+            oracle,
+            selection,
+            faults: Vec::new(),
+            limits: Limits::default(),
+            errors: Vec::new(),
+            has_stopped: false,
+            hangs: 0,
+            silent_on: None,
+        }
+    }
+
+    /// Every sweep. Limits are measured before the inputs that they may explain.
+    pub(super) fn sweep(&mut self) -> Result<(), Error> {
+        let plain: &[u8] = match self.oracle.reads {
+            Reads::Text => br#"{"v":"a"}"#,
+            _ => br#"{"v":1}"#,
+        };
+        let verdict = self.ask_one(&plain.into())?;
+        if !verdict.deviations.is_empty() {
+            self.charge_all(&plain.into(), &verdict, &Origin::axis("plain"))?;
+            self.give_up("it fails on plain JSON");
+        }
+        self.step(Self::ask_open_questions)?;
+        let reads = self.oracle.reads;
+        let scales = || SCALES.iter().filter(move |it| it.suits(reads));
+        let lists = |of_characters: bool| {
+            LISTS.iter().filter(move |it| {
+                !reads.is_typed() && matches!(it.items, Items::Characters(_)) == of_characters
+            })
+        };
+        scales()
+            .filter(|it| it.is_plain())
+            .try_for_each(|scale| self.step(|it| it.climb(scale)))?;
+        lists(true).try_for_each(|list| self.step(|it| it.go_through(list)))?;
+        self.report_characters();
+        scales()
+            .filter(|it| !it.is_plain())
+            .try_for_each(|scale| self.step(|it| it.climb(scale)))?;
+        lists(false).try_for_each(|list| self.step(|it| it.go_through(list)))?;
+        self.step(Self::try_probes)
+    }
+
+    pub(super) fn step(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.hangs >= MOST_HANGS {
+            self.give_up("it kept hanging");
+        }
+        if self.has_stopped {
+            return Ok(());
+        }
+        // A finding may need all that the process has read, so a process ends with that memory.
+        if self.panel.remembers_too_much() {
+            self.panel.restart(&[0]);
+            self.panel.forget();
+        }
+        work(self)
+    }
+
+    fn give_up(&mut self, why: &str) {
+        if !std::mem::replace(&mut self.has_stopped, true) {
+            (self.errors).push(format!(
+                "{} was not given the rest of the inputs, since {why}",
+                self.oracle.name
+            ));
+        }
+    }
+
+    /// Asks about inputs in batches, and gives each verdict to `judge` until that returns false.
+    pub(super) fn ask_each<T>(
+        &mut self,
+        mut inputs: impl Iterator<Item = (T, Bytes)>,
+        asking: Asking,
+        mut judge: impl FnMut(&mut Self, T, &Bytes, Verdict) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
+        let (mut tags, mut batch) = (Vec::new(), Vec::<Bytes>::new());
+        loop {
+            let mut bytes: usize = batch.iter().map(|it| it.len()).sum();
+            while bytes < BATCH_BYTES
+                && let Some((tag, input)) = inputs.next()
+            {
+                bytes += input.len();
+                tags.push(tag);
+                batch.push(input);
+            }
+            if batch.is_empty() {
+                return Ok(());
+            }
+            let verdicts = self.ask(&batch, asking)?;
+            let answered = tags
+                .drain(..verdicts.len())
+                .zip(batch.drain(..verdicts.len()));
+            for ((tag, input), verdict) in answered.zip(verdicts) {
+                if !judge(self, tag, &input, verdict)? {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    pub(super) fn ask_one(&mut self, input: &Bytes) -> Result<Verdict, Error> {
+        self.ask_as(input, Asking::Any)
+    }
+
+    pub(super) fn ask_as(&mut self, input: &Bytes, asking: Asking) -> Result<Verdict, Error> {
+        Ok(self.ask(std::slice::from_ref(input), asking)?.remove(0))
+    }
+
+    /// Up to the first crash or hang.
+    fn ask(&mut self, inputs: &[Bytes], asking: Asking) -> Result<Vec<Verdict>, Error> {
+        let began = Instant::now();
+        let answers = self
+            .panel
+            .ask_until_it_fails(inputs, asking == Asking::Hurried)?;
+        let is_slow = began.elapsed() > self.selection.timeout / 10;
+        self.report.inputs += answers.len() as u64;
+        let verdict = |(input, answer): (&Bytes, Answer)| {
+            let is_valid = asking == Asking::Valid || recognise_document(input).is_some();
+            if is_valid && matches!(answer.outcome, Outcome::Accepted(_)) {
+                self.report.values += u64::from(answer.value.is_some());
+                if answer.value.is_none() {
+                    self.silent_on.get_or_insert(input.clone());
+                }
+            }
+            let deviations = deviations(&self.oracle, input, is_valid, &answer)?;
+            Ok(Verdict {
+                answer,
+                is_valid,
+                deviations,
+                is_slow,
+            })
+        };
+        inputs.iter().zip(answers).map(verdict).collect()
+    }
+}

@@ -1,0 +1,328 @@
+//! From a deviation to a fault: whether it is one, whether it is new, and its finding.
+
+use std::cell::LazyCell;
+
+use jsontally_report::conform::Row;
+
+use super::compare::{Deviation, Part, deviations};
+use super::exam::{Asking, Exam, Verdict};
+use super::extent::Extent;
+use super::rows::{Origin, row};
+use crate::diff::{Feature, Features, survey};
+use crate::findings::shrink::{self, shrink};
+use crate::inputs::sweeps::Scale;
+use crate::text::excerpt;
+use crate::{Answer, Bytes, Case, Error, Finding, Law, Violation};
+
+/// In a document of this size, whatever is unusual is likely to matter.
+const SMALL_BYTES: usize = 64;
+
+/// A fault of one oracle.
+pub(super) struct Charged {
+    pub(super) row: Row,
+    pub(super) violation: Violation,
+    pub(super) input: Bytes,
+    /// `None` if no new process showed it again.
+    pub(super) finding: Option<Finding>,
+    pub(super) is_waived: bool,
+    axis: &'static str,
+    /// Another deviation with at least this is put down to the same fault.
+    signs: Signs,
+    /// Of one that was found on a scale, the length of the part.
+    least_bytes: Option<usize>,
+}
+
+/// What is unusual where an input is misread.
+struct Signs {
+    /// `None` if the part is plain, and the features are those of the document around it.
+    part: Option<Part>,
+    features: Features,
+}
+
+impl Signs {
+    fn of(input: &[u8], deviation: &Deviation) -> Self {
+        let of = |text| survey(text).features;
+        let own = of(&input[deviation.written.clone()]);
+        let own = if deviation.part == Part::Document {
+            own
+        } else {
+            own.without(Feature::TopLevelScalar)
+        };
+        let around = if input.len() <= SMALL_BYTES {
+            of(input)
+        } else {
+            own
+        };
+        match own == Features::NONE && around != own {
+            true => Self {
+                part: None,
+                features: around,
+            },
+            false => Self {
+                part: Some(deviation.part),
+                features: own,
+            },
+        }
+    }
+}
+
+impl Exam<'_> {
+    /// Whether a fault that was charged stands for this deviation too. One that a waiver excuses
+    /// does so only if the waiver covers `waivable`.
+    pub(super) fn explains(
+        &mut self,
+        input: &[u8],
+        deviation: &Deviation,
+        origin: &Origin,
+        waivable: &[u8],
+    ) -> bool {
+        let signs = LazyCell::new(|| Signs::of(input, deviation));
+        let is_alike = |it: &Charged| {
+            // A baseline could not tell two with the same id apart.
+            if it.axis == origin.axis
+                && (it.least_bytes.is_some() || it.signs.features.first() == signs.features.first())
+            {
+                return true;
+            }
+            let is_as_long = it
+                .least_bytes
+                .map_or(it.signs.features != Features::NONE, |it| {
+                    deviation.written.len() >= it
+                });
+            match it.signs.part {
+                Some(part) => {
+                    part == deviation.part
+                        && is_as_long
+                        && signs.features.includes(it.signs.features)
+                }
+                None => {
+                    is_as_long
+                        && input.len() <= SMALL_BYTES
+                        && survey(input).features.includes(it.signs.features)
+                }
+            }
+        };
+        let waivers = &self.selection.config.waivers;
+        let known = self.faults.iter_mut().find(|it| {
+            it.violation.law == deviation.law
+                && (!it.is_waived
+                    || waivers
+                        .iter()
+                        .any(|waiver| waiver.covers(&it.violation, waivable)))
+                && (deviation.law == Law::Rounding || is_alike(it))
+        });
+        known.map(|it| origin.note_in([&mut it.row])).is_some()
+    }
+
+    /// For an input that is as small as it can be.
+    pub(super) fn charge_all(
+        &mut self,
+        input: &Bytes,
+        verdict: &Verdict,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        for deviation in &verdict.deviations {
+            let is_rejected = deviation.law == Law::Rejection;
+            if !(is_rejected && self.may_reject(input, origin, true)
+                || self.explains(input, deviation, origin, input))
+            {
+                self.charge(input, &verdict.answer, deviation, origin, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn charge_on_scale(
+        &mut self,
+        scale: &Scale,
+        size: u128,
+        input: &Bytes,
+        verdict: &Verdict,
+        law: Law,
+    ) -> Result<(), Error> {
+        let origin = Origin::axis(scale.name);
+        match verdict.deviations.iter().find(|it| it.law == law) {
+            Some(it) if !self.explains(input, it, &origin, input) => {
+                self.charge(input, &verdict.answer, it, &origin, Some(scale.what(size)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For any other input.
+    pub(super) fn charge_shrunk(
+        &mut self,
+        input: &Bytes,
+        verdict: &Verdict,
+        deviation: &Deviation,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        let (law, reads) = (deviation.law, self.oracle.reads);
+        if law == Law::Rejection && self.may_reject(input, origin, false)
+            || self.explains(input, deviation, origin, input)
+        {
+            return Ok(());
+        }
+        let asking = if verdict.has_hung() {
+            Asking::Hurried
+        } else {
+            Asking::Any
+        };
+        let violation = Violation::by(&self.oracle, law, "");
+        let is_waived = |it: &[u8]| {
+            self.selection
+                .config
+                .waivers
+                .iter()
+                .any(|waiver| waiver.covers(&violation, it))
+        };
+        let (was_waived, is_valid) = (is_waived(input), verdict.is_valid);
+        let questions = if is_valid {
+            Extent::of(input, reads).questions
+        } else {
+            Default::default()
+        };
+        let selection = self.selection;
+        let small = shrink(input, shrink::TIME, |it| {
+            let is_waived = selection
+                .config
+                .waivers
+                .iter()
+                .any(|waiver| waiver.covers(&violation, it));
+            if !reads.covers(it)
+                || is_waived != was_waived
+                || is_valid && crate::laws::recognise_document(it).is_none()
+            {
+                return Some(false);
+            }
+            // A cut must not bring in another reason to reject it, nor a fault that is known.
+            if law == Law::Rejection {
+                let extent = Extent::of(it, reads);
+                if !extent.questions.is_subset(&questions)
+                    || self.limits.reached_by(&extent).next().is_some()
+                {
+                    return Some(false);
+                }
+            }
+            let found = self.ask_as(&it.into(), asking).ok()?.deviations;
+            let unnamed = Origin::axis(origin.axis);
+            Some(
+                found
+                    .iter()
+                    .any(|found| found.law == law && !self.explains(it, found, &unnamed, it)),
+            )
+        });
+        let small = Bytes::from(small);
+        if law == Law::Rejection {
+            let extent = Extent::of(&small, reads);
+            if self.may_reject(&small, origin, true)
+                || self.is_perhaps_past_a_limit(&small, &extent, origin)
+            {
+                return Ok(());
+            }
+        }
+        let again = self.ask_as(&small, asking)?;
+        let unnamed = Origin::axis(origin.axis);
+        match again
+            .deviations
+            .iter()
+            .find(|it| it.law == law && !self.explains(&small, it, &unnamed, &small))
+        {
+            Some(found) => self.charge(&small, &again.answer, found, origin, None),
+            None => self.charge(input, &verdict.answer, deviation, origin, None),
+        }
+    }
+
+    /// Whether a limit or a choice explains that it rejects valid JSON. What is open in an input
+    /// counts if the oracle is known to reject that, or if the input `is_small` and has little else.
+    fn may_reject(&mut self, input: &[u8], origin: &Origin, is_small: bool) -> bool {
+        let extent = Extent::of(input, self.oracle.reads);
+        if self.is_past_a_limit(&extent, origin) {
+            return true;
+        }
+        let known = extent
+            .questions
+            .iter()
+            .find(|&&it| self.is_known_to_reject(it));
+        let question = known.or(extent.questions.first().filter(|_| is_small));
+        question
+            .map(|&it| self.rejects_for(it, input, origin))
+            .is_some()
+    }
+
+    /// Confirms a fault in a new process. `size` names the input if it is one of a scale.
+    fn charge(
+        &mut self,
+        input: &Bytes,
+        answer: &Answer,
+        deviation: &Deviation,
+        origin: &Origin,
+        size: Option<String>,
+    ) -> Result<(), Error> {
+        let (law, signs) = (deviation.law, Signs::of(input, deviation));
+        let least_bytes = size.as_ref().map(|_| deviation.written.len());
+        let id = match (law, &size) {
+            (Law::Rounding, _) => law.to_string(),
+            (_, Some(_)) => format!("{law}/{}", origin.axis),
+            (_, None) => format!("{law}/{}/{}", origin.axis, signs.features.first().name()),
+        };
+        let what = describe(input, answer, deviation, size);
+        let violation = Violation::by(&self.oracle, law, &what);
+        let oracle = &self.oracle;
+        let is_valid = crate::laws::recognise_document(input).is_some();
+        let shows = |row: &crate::Row| {
+            deviations(oracle, input, is_valid, &row.answers[0])
+                .is_ok_and(|all| all.iter().any(|it| it.law == law))
+        };
+        let confirmed = match law == Law::Crash && self.panel.has_just_failed_on_only(input) {
+            true => Some(Case::alone(input.clone())),
+            false => self
+                .panel
+                .confirm(input, &[0], shows)?
+                .map(|(case, _)| case),
+        };
+        let mut row = row(&id, what, input, Some(answer), origin);
+        origin.note_in([&mut row]);
+        self.faults.push(Charged {
+            row,
+            finding: confirmed.map(|case| Finding::of_reading(oracle, violation.clone(), case)),
+            is_waived: self
+                .selection
+                .config
+                .waivers
+                .iter()
+                .any(|it| it.covers(&violation, input)),
+            violation,
+            input: input.clone(),
+            axis: origin.axis,
+            signs,
+            least_bytes,
+        });
+        Ok(())
+    }
+}
+
+/// As the end of a sentence about the oracle.
+pub(super) fn describe(
+    input: &[u8],
+    answer: &Answer,
+    deviation: &Deviation,
+    size: Option<String>,
+) -> String {
+    let what = size.unwrap_or_else(|| excerpt(&input[deviation.written.clone()]));
+    let read = excerpt(
+        answer
+            .value
+            .as_ref()
+            .map_or(&[][..], |it| &it[deviation.read.clone()]),
+    );
+    match (deviation.law, deviation.part, answer.outcome.failure()) {
+        (.., Some(how)) => format!("fails on {what}: it {how}"),
+        (Law::Rejection, ..) => format!("rejects {what}"),
+        (Law::Rounding, ..) => format!("rounds {what} to {read}, which is not the nearest double"),
+        (_, Part::Name, _) if deviation.written.len() < 80 && !what.contains(" name ") => {
+            format!("loses the name {what}, and reads {read}")
+        }
+        _ => format!("reads {what} as {read}"),
+    }
+}

@@ -1,0 +1,127 @@
+//! Examines the oracles side by side, and adds it all up to a report.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use jsontally_report::conform::{Conform, Examined, Fault};
+
+use super::exam::Exam;
+use super::rows::Origin;
+use crate::inputs::Files;
+use crate::run::Run;
+use crate::text::excerpt;
+use crate::{Error, Plan, Settings};
+
+/// Sweeps each oracle, and then gives it the inputs that `files` yields. The oracles have to be asked
+/// for values. The faults of `baseline` are not new.
+pub fn conform<'a>(
+    settings: &Settings,
+    files: &(dyn Fn() -> Files<'a> + Sync),
+    baseline: Option<&Conform>,
+) -> Result<Conform, Error> {
+    let selection = &settings.selection;
+    let mut run = Run::new(settings, &Plan::Files(files()))?;
+    for drawn in files() {
+        match drawn {
+            Ok(_) => run.so_far.inputs += 1,
+            Err(reason) => run.stop(&Error(reason)),
+        }
+    }
+    selection
+        .progress
+        .oracles_due
+        .store(run.panel.oracles().len() as u64, Relaxed);
+    let exams = run.panel.each_alone(|panel| {
+        let mut exam = Exam::new(panel, selection);
+        let files = files()
+            .flatten()
+            .map(|it| (Origin::file(it.to_string()), it.bytes));
+        let result = exam
+            .sweep()
+            .and_then(|()| exam.step(|it| it.try_each("files", files)));
+        exam.panel.restart(&[0]);
+        exam.panel.forget();
+        selection.progress.oracles.fetch_add(1, Relaxed);
+        (exam, result)
+    });
+    let (mut oracles, mut values) = (Vec::new(), BTreeMap::new());
+    for (mut exam, result) in exams {
+        result.unwrap_or_else(|error| run.stop(&error));
+        run.so_far.errors.append(&mut exam.errors);
+        run.so_far.probes += exam.report.inputs;
+        let name = &exam.oracle.name;
+        if let Some(input) = exam.silent_on.as_ref().filter(|_| exam.oracle.is_added()) {
+            let input = excerpt(input);
+            (run.so_far.errors).push(format!(
+                "{name} accepted {input} and reported no value: its adapter has to reply `ok N HEX`"
+            ));
+        } else if !exam.has_stopped {
+            *values.entry(exam.oracle.decoder.clone()).or_insert(0) += exam.report.values;
+        }
+        oracles.push(with_faults(exam, &mut run, baseline)?);
+    }
+    let silent = values.into_iter().filter(|(_, values)| *values == 0);
+    run.so_far.errors.extend(silent.map(|(name, _)| {
+        format!("no value of {name} was judged: select a way that builds a tree")
+    }));
+    let faults = oracles
+        .iter()
+        .flat_map(|it| &it.faults)
+        .filter(|it| it.fails())
+        .count() as u64;
+    let end = run.end(faults > 0);
+    Ok(Conform {
+        status: end.status,
+        faults,
+        files: end.inputs,
+        oracles,
+        skipped: end.skipped,
+        errors: end.errors,
+        waivers: end.waivers,
+        ..Conform::default()
+    })
+}
+
+/// Saves the findings of an exam.
+fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<Examined, Error> {
+    let mut report = exam.report;
+    let before = baseline
+        .iter()
+        .flat_map(|it| &it.oracles)
+        .find(|it| it.oracle.name == exam.oracle.name);
+    for charged in exam.faults {
+        let waivers = exam
+            .selection
+            .config
+            .waivers
+            .iter()
+            .zip(&mut run.so_far.waivers);
+        for (_, reported) in waivers.filter(|(it, _)| it.covers(&charged.violation, &charged.input))
+        {
+            reported.matched += 1;
+        }
+        let is_known = before.is_some_and(|it| {
+            it.faults
+                .iter()
+                .any(|it| it.row.id == charged.row.id && !it.waived)
+        });
+        let Some(finding) = charged.finding else {
+            if !charged.is_waived {
+                run.store
+                    .keep_unconfirmed(&charged.violation.detail, &charged.input)?;
+            }
+            continue;
+        };
+        let (path, command) = run.store.save(&finding)?;
+        report.faults.push(Fault {
+            row: charged.row,
+            law: charged.violation.law.to_string(),
+            new: !is_known,
+            waived: charged.is_waived,
+            after: finding.case().after(),
+            path,
+            command,
+        });
+    }
+    Ok(report)
+}

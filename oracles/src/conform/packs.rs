@@ -1,0 +1,155 @@
+//! One list: tries its items in packs, and halves a pack that fails.
+
+use std::ops::Range;
+
+use super::exam::{Asking, Exam, Verdict};
+use super::extent::Extent;
+use super::rows::Origin;
+use crate::inputs::sweeps::{Characters, Items, List, Packing};
+use crate::{Bytes, Error, Law};
+
+/// A pack of characters counts as rejected throughout if it has more than the first number, and so
+/// many as the second are each rejected alone. Asking about a million would take minutes.
+const SAMPLED: [usize; 2] = [128, 33];
+
+/// What a sweep of separate inputs may lose to crashes before it ends.
+pub(super) const MOST_CRASHES: usize = 40;
+
+struct Sweep<'a> {
+    list: &'a List,
+    packing: Packing,
+    origin: Origin,
+    crashes: usize,
+}
+
+impl Exam<'_> {
+    pub(super) fn go_through(&mut self, list: &List) -> Result<(), Error> {
+        let (packing, hangs) = (self.limits.packing(), self.hangs);
+        let mut sweep = Sweep {
+            list,
+            packing,
+            origin: Origin::axis(list.name),
+            crashes: 0,
+        };
+        let packs = list
+            .packs(packing)
+            .map(|items| (items.clone(), list.document(items, packing).into()));
+        self.ask_each(packs, Asking::Valid, |exam, items, input, verdict| {
+            exam.hangs += usize::from(verdict.has_hung());
+            exam.halve(&mut sweep, items, input, &verdict)?;
+            Ok(exam.can_go_on(list.name, sweep.crashes, hangs))
+        })
+    }
+
+    /// `hangs` is how many it had before this sweep.
+    pub(super) fn can_go_on(&mut self, axis: &str, crashes: usize, hangs: usize) -> bool {
+        let can = crashes < MOST_CRASHES && self.hangs == hangs;
+        let name = &self.oracle.name;
+        (self.errors).extend((!can).then(|| {
+            format!(
+                "{name} hung or kept crashing, so it was not given the rest of the sweep {axis}"
+            )
+        }));
+        can
+    }
+
+    /// Finds the items that a verdict is due to. A pack that fails while its halves do not is a
+    /// fault of its own.
+    fn halve(
+        &mut self,
+        sweep: &mut Sweep,
+        items: Range<usize>,
+        input: &Bytes,
+        verdict: &Verdict,
+    ) -> Result<(), Error> {
+        if items.len() == 1 {
+            sweep.crashes += usize::from(verdict.breaks(Law::Crash));
+            return match &sweep.list.items {
+                Items::Characters(characters) if verdict.breaks(Law::Rejection) => {
+                    self.rejects_character(*characters, items.start, input, verdict, &sweep.origin)
+                }
+                _ => self.charge_all(input, verdict, &sweep.origin),
+            };
+        }
+        // These hide the rest of their pack, so they are followed up even if they are known.
+        let is_whole = verdict.breaks(Law::Rejection) || verdict.breaks(Law::Crash);
+        let mut deviations = verdict.deviations.iter();
+        if !is_whole && deviations.all(|it| self.explains(input, it, &sweep.origin, b""))
+            || verdict.breaks(Law::Rejection) && self.rejects_throughout(sweep, &items)?
+        {
+            return Ok(());
+        }
+        let asking = if verdict.has_hung() {
+            Asking::Hurried
+        } else {
+            Asking::Valid
+        };
+        let (middle, mut shown) = (items.start.midpoint(items.end), Vec::new());
+        for half in [items.start..middle, middle..items.end] {
+            if sweep.crashes >= MOST_CRASHES || verdict.has_hung() && shown.contains(&Law::Crash) {
+                return Ok(());
+            }
+            let input = sweep.list.document(half.clone(), sweep.packing).into();
+            let verdict = self.ask_as(&input, asking)?;
+            shown.extend(verdict.deviations.iter().map(|it| it.law));
+            self.halve(sweep, half, &input, &verdict)?;
+        }
+        let mut own = verdict
+            .deviations
+            .iter()
+            .filter(|it| !shown.contains(&it.law));
+        own.try_for_each(|it| self.charge_shrunk(input, verdict, it, &sweep.origin))
+    }
+
+    fn rejects_throughout(&mut self, sweep: &Sweep, items: &Range<usize>) -> Result<bool, Error> {
+        let (&Items::Characters(characters), [least, samples]) = (&sweep.list.items, SAMPLED)
+        else {
+            return Ok(false);
+        };
+        if items.len() <= least {
+            return Ok(false);
+        }
+        let spread = (0..samples).map(|it| items.start + it * (items.len() - 1) / (samples - 1));
+        for at in spread {
+            let input = sweep.list.document(at..at + 1, sweep.packing).into();
+            let verdict = self.ask_as(&input, Asking::Valid)?;
+            if !verdict.breaks(Law::Rejection) || self.is_too_large(&input) {
+                return Ok(false);
+            }
+            self.rejects_character(characters, at, &input, &verdict, &sweep.origin)?;
+        }
+        let rejected = &mut self.limits.characters[characters.place as usize]
+            [usize::from(characters.is_escaped)];
+        rejected.extend(items.clone().map(Characters::at));
+        Ok(true)
+    }
+
+    /// Any character may be escaped, so to reject only the escape is no limit.
+    fn rejects_character(
+        &mut self,
+        characters: Characters,
+        at: usize,
+        input: &Bytes,
+        verdict: &Verdict,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        if self.is_too_large(input) {
+            return Ok(());
+        }
+        let (rejected, character) = (
+            &mut self.limits.characters[characters.place as usize],
+            Characters::at(at),
+        );
+        rejected[usize::from(characters.is_escaped)].insert(character);
+        match rejected[0].contains(&character) {
+            true => Ok(()),
+            false => self.charge_all(input, verdict, origin),
+        }
+    }
+
+    fn is_too_large(&self, input: &[u8]) -> bool {
+        let mut extent = Extent::of(input, self.oracle.reads);
+        extent.characters = Default::default();
+        self.limits.reached_by(&extent).next().is_some()
+    }
+}
