@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
-use super::exam::{Asking, Exam, Verdict};
+use super::exam::{Asking, Exam};
 use super::rows::{Origin, row};
 use super::tree::Tree;
-use crate::diff::{Feature, survey};
+use crate::diff::{Feature, Features, keeping, survey};
 use crate::inputs::generate;
 use crate::inputs::probes::{self, YAML};
-use crate::{Bytes, Error, Law, Outcome};
+use crate::text::excerpt;
+use crate::{Answer, Bytes, Error, Law, Outcome};
 
 const GENERATED: usize = 2000;
 
@@ -17,10 +18,39 @@ static PROBES: LazyLock<Vec<Bytes>> = LazyLock::new(|| {
     let generated = generate::of_values(0)
         .take(GENERATED)
         .chain(generate::short_strings(3));
-    let mut inputs = Vec::from_iter(probes::small().chain(generated).map(Bytes::from));
+    let mut inputs = Vec::from_iter(
+        probes::small()
+            .chain(insertions())
+            .chain(generated)
+            .map(Bytes::from),
+    );
     inputs.sort_by_cached_key(|it| beyond_json(it).len());
     inputs
 });
+
+/// Each byte, each comment and each part of a byte-order mark, at each place in a few documents.
+fn insertions() -> impl Iterator<Item = Vec<u8>> {
+    const DOCUMENTS: [&[u8]; 3] = [b"1", br#"{"v":1}"#, br#"["\u0041"]"#];
+    const LONGER: [&[u8]; 7] = [
+        b"/**/",
+        b"//\n",
+        b"#\n",
+        b"#{}",
+        b"/*",
+        b"\xEF\xBB",
+        b"\xEF\xBB\xBF",
+    ];
+    let places = DOCUMENTS
+        .into_iter()
+        .flat_map(|it| (0..=it.len()).map(|at| it.split_at(at)));
+    places.flat_map(|(before, after)| {
+        let inserted = LONGER
+            .map(Vec::from)
+            .into_iter()
+            .chain((0..=u8::MAX).map(|it| vec![it]));
+        inserted.map(move |it| [before, &it, after].concat())
+    })
+}
 
 impl Exam<'_> {
     pub(super) fn try_probes(&mut self) -> Result<(), Error> {
@@ -60,7 +90,7 @@ impl Exam<'_> {
                     exam.charge_shrunk(input, &verdict, deviation, &origin)?;
                 }
                 if !verdict.is_valid && matches!(verdict.answer.outcome, Outcome::Accepted(_)) {
-                    exam.accepts_beyond_json(input, &verdict, &origin);
+                    exam.accepts_beyond_json(input, &verdict.answer, &origin)?;
                 }
                 crashes += usize::from(verdict.breaks(Law::Crash));
                 exam.hangs += usize::from(verdict.has_hung());
@@ -69,16 +99,54 @@ impl Exam<'_> {
         )
     }
 
-    fn accepts_beyond_json(&mut self, input: &[u8], verdict: &Verdict, origin: &Origin) {
-        let rows = &mut self.report.extensions;
-        for feature in beyond_json(input) {
-            if !rows.iter().any(|it| it.id == feature.name()) {
-                let mut row = row(feature.name(), feature.title().into(), input, None, origin);
-                row.reading = verdict.answer.value.as_deref().map(crate::text::excerpt);
-                rows.push(row);
+    /// Of several things in one input, it may never have looked at some. So each is tried alone.
+    fn accepts_beyond_json(
+        &mut self,
+        input: &Bytes,
+        answer: &Answer,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        let (features, mut is_explained) = (beyond_json(input), false);
+        for &feature in &features {
+            if !self.has_extension(feature) {
+                let alone = match features.len() {
+                    1 => input.clone(),
+                    _ => keeping(input, Features::only(feature)).into(),
+                };
+                let verdict = self.ask_one(&alone)?;
+                if !verdict.is_valid
+                    && self.oracle.reads.covers(&alone)
+                    && matches!(verdict.answer.outcome, Outcome::Accepted(_))
+                {
+                    self.add_extension(feature, &alone, &verdict.answer, origin);
+                }
             }
-            origin.note_in(rows.iter_mut().filter(|it| it.id == feature.name()));
+            is_explained |= self.has_extension(feature);
         }
+        let features = if is_explained {
+            features
+        } else {
+            vec![Feature::Combination]
+        };
+        if !is_explained && !self.has_extension(Feature::Combination) {
+            self.add_extension(Feature::Combination, input, answer, origin);
+        }
+        let rows = self.report.extensions.iter_mut();
+        origin.note_in(rows.filter(|row| features.iter().any(|it| it.name() == row.id)));
+        Ok(())
+    }
+
+    fn has_extension(&self, feature: Feature) -> bool {
+        self.report
+            .extensions
+            .iter()
+            .any(|it| it.id == feature.name())
+    }
+
+    fn add_extension(&mut self, feature: Feature, input: &[u8], answer: &Answer, origin: &Origin) {
+        let mut row = row(feature.name(), feature.title().into(), input, None, origin);
+        row.reading = answer.value.as_deref().map(excerpt);
+        self.report.extensions.push(row);
     }
 }
 

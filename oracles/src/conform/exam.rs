@@ -1,6 +1,6 @@
 //! One oracle through all the sweeps. What it is asked next depends on its answers so far.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jsontally_report::conform::Examined;
 
@@ -9,6 +9,7 @@ use super::faults::Charged;
 use super::limits::Limits;
 use super::rows::Origin;
 use crate::decoders::Reads;
+use crate::findings::shrink;
 use crate::inputs::sweeps::{Items, LISTS, SCALES};
 use crate::laws::recognise_document;
 use crate::{Answer, Bytes, Error, Law, OracleInfo, Outcome, Panel, Selection};
@@ -32,6 +33,8 @@ pub(super) struct Exam<'a> {
     pub(super) errors: Vec<String>,
     pub(super) has_stopped: bool,
     pub(super) hangs: usize,
+    /// What is left for all its inputs together.
+    pub(super) time_to_shrink: Duration,
     /// The first valid input that it accepted and gave no value for.
     pub(super) silent_on: Option<Bytes>,
 }
@@ -81,6 +84,7 @@ impl<'a> Exam<'a> {
             errors: Vec::new(),
             has_stopped: false,
             hangs: 0,
+            time_to_shrink: 3 * shrink::TIME,
             silent_on: None,
         }
     }

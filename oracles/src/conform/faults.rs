@@ -1,6 +1,7 @@
 //! From a deviation to a fault: whether it is one, whether it is new, and its finding.
 
 use std::cell::LazyCell;
+use std::time::Instant;
 
 use jsontally_report::conform::Row;
 
@@ -11,6 +12,7 @@ use super::rows::{Origin, row};
 use crate::diff::{Feature, Features, survey};
 use crate::findings::shrink::{self, shrink};
 use crate::inputs::sweeps::Scale;
+use crate::laws::recognise_document;
 use crate::text::excerpt;
 use crate::{Answer, Bytes, Case, Error, Finding, Law, Violation};
 
@@ -40,16 +42,18 @@ struct Signs {
 }
 
 impl Signs {
+    fn in_the_part(input: &[u8], deviation: &Deviation) -> Features {
+        let features = survey(&input[deviation.written.clone()]).features;
+        match deviation.part {
+            Part::Document => features,
+            _ => features.without(Feature::TopLevelScalar),
+        }
+    }
+
     fn of(input: &[u8], deviation: &Deviation) -> Self {
-        let of = |text| survey(text).features;
-        let own = of(&input[deviation.written.clone()]);
-        let own = if deviation.part == Part::Document {
-            own
-        } else {
-            own.without(Feature::TopLevelScalar)
-        };
+        let own = Self::in_the_part(input, deviation);
         let around = if input.len() <= SMALL_BYTES {
-            of(input)
+            survey(input).features
         } else {
             own
         };
@@ -84,11 +88,12 @@ impl Exam<'_> {
             {
                 return true;
             }
-            let is_as_long = it
-                .least_bytes
-                .map_or(it.signs.features != Features::NONE, |it| {
-                    deviation.written.len() >= it
-                });
+            // The size at which crashes start is not searched for.
+            let is_as_long = it.signs.features != Features::NONE
+                && (it.least_bytes.is_none() || deviation.law == Law::Crash)
+                || it
+                    .least_bytes
+                    .is_some_and(|least| deviation.written.len() >= least);
             match it.signs.part {
                 Some(part) => {
                     part == deviation.part
@@ -157,80 +162,75 @@ impl Exam<'_> {
         deviation: &Deviation,
         origin: &Origin,
     ) -> Result<(), Error> {
-        let (law, reads) = (deviation.law, self.oracle.reads);
-        if law == Law::Rejection && self.may_reject(input, origin, false)
+        let is_rejected = deviation.law == Law::Rejection;
+        if is_rejected && self.may_reject(input, origin, false)
             || self.explains(input, deviation, origin, input)
         {
             return Ok(());
         }
+        let (small, answer, found) = self.shrunk(input, verdict, deviation);
+        let is_excused = is_rejected
+            && (self.may_reject(&small, origin, true)
+                || self.is_perhaps_past_a_limit(&small, origin));
+        if is_excused || self.explains(&small, &found, origin, &small) {
+            return Ok(());
+        }
+        self.charge(&small, &answer, &found, origin, None)
+    }
+
+    /// The smallest input that deviates in the same way, and for no other reason.
+    fn shrunk(
+        &mut self,
+        input: &Bytes,
+        verdict: &Verdict,
+        deviation: &Deviation,
+    ) -> (Bytes, Answer, Deviation) {
+        let (law, reads, began) = (deviation.law, self.oracle.reads, Instant::now());
         let asking = if verdict.has_hung() {
             Asking::Hurried
         } else {
             Asking::Any
         };
-        let violation = Violation::by(&self.oracle, law, "");
-        let is_waived = |it: &[u8]| {
-            self.selection
-                .config
-                .waivers
-                .iter()
-                .any(|waiver| waiver.covers(&violation, it))
-        };
-        let (was_waived, is_valid) = (is_waived(input), verdict.is_valid);
-        let questions = if is_valid {
-            Extent::of(input, reads).questions
-        } else {
-            Default::default()
-        };
-        let selection = self.selection;
-        let small = shrink(input, shrink::TIME, |it| {
-            let is_waived = selection
-                .config
-                .waivers
-                .iter()
-                .any(|waiver| waiver.covers(&violation, it));
-            if !reads.covers(it)
-                || is_waived != was_waived
-                || is_valid && crate::laws::recognise_document(it).is_none()
+        let (violation, waivers) = (
+            Violation::by(&self.oracle, law, ""),
+            &self.selection.config.waivers,
+        );
+        let is_waived = |it: &[u8]| waivers.iter().any(|waiver| waiver.covers(&violation, it));
+        let (questions, features) = (
+            LazyCell::new(|| Extent::of(input, reads).questions),
+            Signs::in_the_part(input, deviation),
+        );
+        let (was_waived, mut best) = (
+            is_waived(input),
+            (input.clone(), verdict.answer.clone(), deviation.clone()),
+        );
+        shrink(input, self.time_to_shrink.min(shrink::TIME), |cut| {
+            let is_as_valid = law == Law::Crash || recognise_document(cut).is_some();
+            let has_another_reason = || {
+                let extent = Extent::of(cut, reads);
+                !extent.questions.is_subset(&questions)
+                    || self.limits.reached_by(&extent).next().is_some()
+            };
+            if !is_as_valid
+                || !reads.covers(cut)
+                || is_waived(cut) != was_waived
+                || law == Law::Rejection && has_another_reason()
             {
                 return Some(false);
             }
-            // A cut must not bring in another reason to reject it, nor a fault that is known.
-            if law == Law::Rejection {
-                let extent = Extent::of(it, reads);
-                if !extent.questions.is_subset(&questions)
-                    || self.limits.reached_by(&extent).next().is_some()
-                {
-                    return Some(false);
-                }
-            }
-            let found = self.ask_as(&it.into(), asking).ok()?.deviations;
-            let unnamed = Origin::axis(origin.axis);
-            Some(
-                found
-                    .iter()
-                    .any(|found| found.law == law && !self.explains(it, found, &unnamed, it)),
-            )
+            let cut = Bytes::from(cut);
+            let verdict = self.ask_as(&cut, asking).ok()?;
+            let is_same = |it: &Deviation| {
+                it.law == law
+                    && it.part == deviation.part
+                    && (it.part == Part::Document
+                        || features.includes(Signs::in_the_part(&cut, it)))
+            };
+            let found = verdict.deviations.into_iter().find(is_same);
+            Some(found.map(|it| best = (cut, verdict.answer, it)).is_some())
         });
-        let small = Bytes::from(small);
-        if law == Law::Rejection {
-            let extent = Extent::of(&small, reads);
-            if self.may_reject(&small, origin, true)
-                || self.is_perhaps_past_a_limit(&small, &extent, origin)
-            {
-                return Ok(());
-            }
-        }
-        let again = self.ask_as(&small, asking)?;
-        let unnamed = Origin::axis(origin.axis);
-        match again
-            .deviations
-            .iter()
-            .find(|it| it.law == law && !self.explains(&small, it, &unnamed, &small))
-        {
-            Some(found) => self.charge(&small, &again.answer, found, origin, None),
-            None => self.charge(input, &verdict.answer, deviation, origin, None),
-        }
+        self.time_to_shrink = self.time_to_shrink.saturating_sub(began.elapsed());
+        best
     }
 
     /// Whether a limit or a choice explains that it rejects valid JSON. What is open in an input
@@ -259,7 +259,11 @@ impl Exam<'_> {
         origin: &Origin,
         size: Option<String>,
     ) -> Result<(), Error> {
-        let (law, signs) = (deviation.law, Signs::of(input, deviation));
+        let (law, mut signs) = (deviation.law, Signs::of(input, deviation));
+        if size.is_some() {
+            // A scale has `true` where any value would do.
+            signs.features = signs.features.without(Feature::Literal);
+        }
         let least_bytes = size.as_ref().map(|_| deviation.written.len());
         let id = match (law, &size) {
             (Law::Rounding, _) => law.to_string(),
@@ -269,7 +273,7 @@ impl Exam<'_> {
         let what = describe(input, answer, deviation, size);
         let violation = Violation::by(&self.oracle, law, &what);
         let oracle = &self.oracle;
-        let is_valid = crate::laws::recognise_document(input).is_some();
+        let is_valid = recognise_document(input).is_some();
         let shows = |row: &crate::Row| {
             deviations(oracle, input, is_valid, &row.answers[0])
                 .is_ok_and(|all| all.iter().any(|it| it.law == law))

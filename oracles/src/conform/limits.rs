@@ -144,13 +144,9 @@ impl Exam<'_> {
     }
 
     /// The same for an input that no smaller one could stand in for.
-    pub(super) fn is_perhaps_past_a_limit(
-        &mut self,
-        input: &[u8],
-        extent: &Extent,
-        origin: &Origin,
-    ) -> bool {
-        let id = match self.limits.perhaps_reached_by(extent) {
+    pub(super) fn is_perhaps_past_a_limit(&mut self, input: &[u8], origin: &Origin) -> bool {
+        let extent = Extent::of(input, self.oracle.reads);
+        let id = match self.limits.perhaps_reached_by(&extent) {
             Some(id) => id,
             None if extent.get(Measure::Bytes) > SWEPT_BYTES => "past-the-sweeps",
             None => return false,

@@ -150,7 +150,7 @@ impl Features {
     pub(crate) const NONE: Self = Self(0);
     pub(super) const ALL: Self = Self(u64::MAX);
 
-    pub(super) fn only(feature: Feature) -> Self {
+    pub(crate) fn only(feature: Feature) -> Self {
         Self(1 << feature as u32)
     }
 

@@ -18,5 +18,5 @@ mod value;
 pub(crate) use feature::{Feature, Features};
 pub use judge::diff;
 pub(crate) use readings::Readings;
-pub(crate) use rewrite::survey;
+pub(crate) use rewrite::{keeping, survey};
 pub(crate) use value::{WANTED, are_alike, check_value, first_difference};

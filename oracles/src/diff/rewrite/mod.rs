@@ -36,7 +36,7 @@ pub(crate) fn survey(input: &[u8]) -> Survey {
 }
 
 /// `input` with every feature but those in `kept` made plain.
-pub(super) fn keeping(input: &[u8], kept: Features) -> Vec<u8> {
+pub(crate) fn keeping(input: &[u8], kept: Features) -> Vec<u8> {
     let mut bytes = input.to_vec();
     // Taking out one feature can leave another, as `[,]` leaves an empty array.
     for _ in 0..PASSES {

@@ -62,13 +62,13 @@ impl Characters {
         char::from_u32((index + skipped) as u32).expect("it is no surrogate")
     }
 
-    pub(super) fn write(self, text: &mut Vec<u8>, items: Range<usize>, packing: Packing) {
+    pub(super) fn values(self, items: Range<usize>, packing: Packing) -> Vec<u8> {
         // Hex digits may have either case.
         let (open, close, digits): (&[u8], &[u8], _) = match self.place {
             Place::String => (b"\"", b"\",", b"0123456789abcdef"),
             Place::Name => (b"{\"", b"\":true},", b"0123456789ABCDEF"),
         };
-        let step = self.in_a_string(packing);
+        let (step, mut text) = (self.in_a_string(packing), Vec::new());
         for start in items.clone().step_by(step) {
             text.extend(open);
             for character in (start..items.end.min(start + step)).map(Self::at) {
@@ -84,5 +84,6 @@ impl Characters {
             text.extend(close);
         }
         text.pop();
+        text
     }
 }

@@ -72,13 +72,14 @@ impl List {
     }
 
     pub(crate) fn document(&self, items: Range<usize>, packing: Packing) -> Vec<u8> {
-        let mut text = br#"{"v":["#.to_vec();
+        in_an_array(&self.values(items, packing))
+    }
+
+    fn values(&self, items: Range<usize>, packing: Packing) -> Vec<u8> {
         match &self.items {
-            Items::Characters(characters) => characters.write(&mut text, items, packing),
-            Items::Values(values) => text.extend(values[items].join(",").bytes()),
+            Items::Characters(characters) => characters.values(items, packing),
+            Items::Values(values) => values[items].join(",").into(),
         }
-        text.extend(b"]}");
-        text
     }
 }
 
@@ -100,23 +101,26 @@ pub(crate) fn some_sizes() -> impl Iterator<Item = Vec<u8>> {
         .flat_map(|it| it.few_sizes().map(|size| it.document(size)))
 }
 
-/// Items from all over each list. The step is prime, so it keeps to no one column of a table.
+/// Short items from all over each list. The step is prime, so it keeps to no one column of a table.
 pub(crate) fn some_items() -> impl Iterator<Item = Vec<u8>> {
-    const ITEMS: usize = 1200;
-    LISTS.iter().flat_map(|list| {
+    const ITEMS: usize = 600;
+    const SHORT_BYTES: usize = 32;
+    // What a cache does shows only among very many.
+    let lists = LISTS.iter().filter(|it| it.name != "similar-names");
+    lists.flat_map(|list| {
         let items = list.packs(Packing::USUAL).last().map_or(0, |it| it.end);
         let is_prime = |step: &usize| (2..*step).all(|it| !step.is_multiple_of(it));
         let step = (items.div_ceil(ITEMS)..).find(is_prime).unwrap_or(1);
-        let values = (0..items).step_by(step).map(|at| {
-            let document = list.document(at..at + 1, Packing::USUAL);
-            document[6..document.len() - 2].to_vec()
-        });
-        let values = Vec::from_iter(values);
-        let packs = values
-            .chunks(64)
-            .map(|it| [br#"{"v":["#, &*it.join(&b','), b"]}"].concat());
-        Vec::from_iter(packs)
+        let values = (0..items)
+            .step_by(step)
+            .map(|at| list.values(at..at + 1, Packing::USUAL));
+        let values = Vec::from_iter(values.filter(|it| it.len() <= SHORT_BYTES));
+        Vec::from_iter(values.chunks(32).map(|it| in_an_array(&it.join(&b','))))
     })
+}
+
+fn in_an_array(values: &[u8]) -> Vec<u8> {
+    [br#"{"v":["#, values, b"]}"].concat()
 }
 
 #[cfg(test)]
