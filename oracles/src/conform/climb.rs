@@ -12,7 +12,10 @@ use crate::{Bytes, Error, Law};
 const SHORT_NUMBER: usize = r#"{"v":-1.25e+01}"#.len();
 
 /// On a shorter input, a slow answer is put down to the machine.
-const SLOW_BYTES: usize = 1 << 16;
+const SLOW_BYTES: usize = 1 << 13;
+
+/// A limit past this may be the end of a stack, which moves as a runtime compiles its code.
+const STACK_LEVELS: u128 = 900;
 
 /// A run of sizes that are rejected.
 struct Gap {
@@ -47,9 +50,9 @@ impl Exam<'_> {
                 least.set(size.saturating_mul(4));
             }
             if verdict.is_slow && input.len() > SLOW_BYTES && least.get() < last {
-                // The sizes between would each take longer. If the last hangs a new process, that
-                // needs no confirming.
-                least.set(last);
+                // The sizes between would each take longer, and one hang is enough to pay for. If
+                // the last hangs a new process, that needs no confirming.
+                least.set(if exam.hangs == 0 { last } else { u128::MAX });
                 exam.panel.restart(&[0]);
             }
             if !is_rejected {
@@ -108,7 +111,11 @@ impl Exam<'_> {
         let is_explained = self.limits.reached_by(&extent).next().is_some();
         let is_grammar = scale.measure == Measure::NumberBytes && input.len() <= SHORT_NUMBER;
         let is_open = !extent.questions.is_empty();
-        if gap.after.is_some() && first > 1 && (is_open || !gap.is_closed && !is_grammar) {
+        let is_of_the_stack = scale.measure == Measure::Depth && first > STACK_LEVELS;
+        if gap.after.is_some()
+            && first > 1
+            && (is_open || is_of_the_stack || !gap.is_closed && !is_grammar)
+        {
             self.add_limit(scale, first - 1, &extent);
         } else if !is_explained && !is_open {
             let verdict = self.ask_one(&input)?;

@@ -15,7 +15,7 @@ use crate::laws::recognise_document;
 use crate::{Answer, Bytes, Error, Law, OracleInfo, Outcome, Panel, Selection};
 
 /// How much an oracle is given at once.
-const BATCH_BYTES: usize = 256 << 10;
+const BATCH_BYTES: usize = 64 << 10;
 
 /// Each costs a time-out or several, so the exam ends after this many.
 const MOST_HANGS: usize = 3;

@@ -45,7 +45,7 @@ impl Signs {
     fn in_the_part(input: &[u8], deviation: &Deviation) -> Features {
         let features = survey(&input[deviation.written.clone()]).features;
         match deviation.part {
-            Part::Document => features,
+            Part::Document => of_a_document(features),
             _ => features.without(Feature::TopLevelScalar),
         }
     }
@@ -53,7 +53,7 @@ impl Signs {
     fn of(input: &[u8], deviation: &Deviation) -> Self {
         let own = Self::in_the_part(input, deviation);
         let around = if input.len() <= SMALL_BYTES {
-            survey(input).features
+            of_a_document(survey(input).features)
         } else {
             own
         };
@@ -259,11 +259,7 @@ impl Exam<'_> {
         origin: &Origin,
         size: Option<String>,
     ) -> Result<(), Error> {
-        let (law, mut signs) = (deviation.law, Signs::of(input, deviation));
-        if size.is_some() {
-            // A scale has `true` where any value would do.
-            signs.features = signs.features.without(Feature::Literal);
-        }
+        let (law, signs) = (deviation.law, Signs::of(input, deviation));
         let least_bytes = size.as_ref().map(|_| deviation.written.len());
         let id = match (law, &size) {
             (Law::Rounding, _) => law.to_string(),
@@ -304,6 +300,13 @@ impl Exam<'_> {
         });
         Ok(())
     }
+}
+
+/// These stand where any value would do.
+fn of_a_document(features: Features) -> Features {
+    features
+        .without(Feature::Literal)
+        .without(Feature::EmptyContainer)
 }
 
 /// As the end of a sentence about the oracle.

@@ -59,10 +59,10 @@ use Sizes::{Full, Number, Thinned};
 
 /// A limit on one can show on a later one, so the most general come first.
 pub(crate) const SCALES: &[Scale] = scales! {
-    "whitespace" Whitespace "{} bytes of whitespace" Full(1, MIB), |n| v(blanks(n) + "true");
+    "whitespace" Whitespace "{} spaces between two tokens" Full(1, MIB), |n| v(cycle(" ", n) + "true");
     "string" StringBytes "a string of {} bytes" Full(0, MIB), |n| v(quoted(letters(n)));
-    "whitespace-before" Whitespace "{} bytes of whitespace before the document" Thinned(1, MIB), |n| blanks(n) + &v("true");
-    "whitespace-after" Whitespace "{} bytes of whitespace after the document" Thinned(1, MIB), |n| v("true") + &blanks(n);
+    "whitespace-before" Whitespace "{} spaces before the document" Thinned(1, MIB), |n| cycle(" ", n) + &v("true");
+    "whitespace-after" Whitespace "{} line feeds after the document" Thinned(1, MIB), |n| v("true") + &cycle("\n", n);
     "name" NameBytes "a name of {} bytes" Full(0, MIB), |n| named(letters(n));
     "elements" Elements "an array of {} elements" Thinned(0, MIB / 2), |n| v(format!("[{}]", elements(n)));
     "members" Members "an object of {} members" Thinned(0, MIB / 8), |n| v(format!("{{{}}}", members(n)));
@@ -155,10 +155,6 @@ fn cycle(ascii: &str, length: u128) -> String {
 
 fn letters(length: u128) -> String {
     cycle("abcdefghijklmnopqrstuvw", length)
-}
-
-fn blanks(length: u128) -> String {
-    cycle(" \n\t\r ", length)
 }
 
 fn zeros(length: u128) -> String {
