@@ -22,7 +22,7 @@ static void visit(json_object *node, Walk &walk) {
       return walk.close("}");
     }
     case json_type_string:
-      return walk.string(json_object_get_string(node));
+      return walk.string({json_object_get_string(node), size_t(json_object_get_string_len(node))});
     case json_type_int:
       if (json_object_get_int64(node) < 0) return walk.integer(json_object_get_int64(node));
       return walk.integer(json_object_get_uint64(node));

@@ -3,6 +3,8 @@
 use super::exam::Exam;
 use super::rows::{Origin, row};
 use crate::decoders::Reads;
+use crate::diff::are_alike;
+use crate::text::excerpt;
 use crate::{Error, Law, Outcome};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +49,9 @@ type Asked = (
 #[rustfmt::skip]
 const ASKED: &[Asked] = &[
     (Question::RepeatedName, r#"1,"v":2"#, &[("1", "keeps the first"), ("2", "keeps the last"), (r#"1,"v":2"#, "keeps both")]),
-    (Question::LoneSurrogate, r#""a\ud800b""#, &[(r#""a\ud800b""#, "keeps it"), (r#""a\ufffdb""#, "reads U+FFFD"), (r#""ab""#, "drops it")]),
+    (Question::LoneSurrogate, r#""a\ud800bcdefgh""#, &[
+        (r#""a\ud800bcdefgh""#, "keeps it"), (r#""a\ufffdbcdefgh""#, "reads U+FFFD"), (r#""abcdefgh""#, "drops it"),
+    ]),
     (Question::LargeInteger, "9007199254740993", &[("9007199254740993", "reads it exactly"), ("9007199254740992", "reads the nearest double")]),
     (Question::Overflow, "1e400", &[("1e400", "reads it exactly"), ("Infinity", "reads Infinity"), ("null", "reads null")]),
     (Question::Underflow, "1e-400", &[("1e-400", "reads it exactly"), ("0", "reads 0")]),
@@ -69,8 +73,7 @@ impl Exam<'_> {
             let verdict = self.ask_one(&input)?;
             let origin = Origin::axis("choices");
             let is_read_as = |text: &str| {
-                (verdict.answer.value.as_ref())
-                    .is_some_and(|it| crate::diff::are_alike(it, &document(text)))
+                (verdict.answer.value.as_ref()).is_some_and(|it| are_alike(it, &document(text)))
             };
             let known = readings.iter().find(|(text, _)| is_read_as(text));
             let words = match (&verdict.answer.outcome, known) {
@@ -82,9 +85,11 @@ impl Exam<'_> {
                     self.charge_all(&input, &verdict, &origin)?;
                     continue;
                 }
-                (_, Some((_, words))) => words,
-                _ if verdict.answer.value.is_some() => "reads something else",
-                _ => "accepts it",
+                (_, Some(&(_, words))) => words,
+                _ => &match &verdict.answer.value {
+                    Some(value) => format!("reads {} as {}", excerpt(&input), excerpt(value)),
+                    None => "accepts it".into(),
+                },
             };
             let detail = format!("{}: {words}", question.title());
             (self.report.choices).push(row(

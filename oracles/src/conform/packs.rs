@@ -24,7 +24,11 @@ struct Sweep<'a> {
 
 impl Exam<'_> {
     pub(super) fn go_through(&mut self, list: &List) -> Result<(), Error> {
-        let (packing, hangs) = (self.limits.packing(), self.hangs);
+        let (mut packing, hangs) = (self.limits.packing(), self.hangs);
+        if hangs > 0 {
+            // Its time may grow with the square of the length.
+            packing.values = packing.values.min(8);
+        }
         let mut sweep = Sweep {
             list,
             packing,

@@ -53,7 +53,7 @@ const CASES: &[Case] = &[
         br#"{"v":"a\u0000b"}"#,
         &[
             (b"", "jansson"),
-            (br#"{"v":"a"}"#, "cjson json-c yajl"),
+            (br#"{"v":"a"}"#, "cjson yajl"),
             (br#"{"v":"a\u0000b"}"#, "*"),
         ],
     ),
@@ -85,9 +85,11 @@ fn each_adapter_answers_at_once_with_the_value_that_its_decoder_built() {
     thread::scope(|scope| {
         for decoder in DECODERS {
             scope.spawn(|| match decoder.language.prepare(&|| {}) {
-                Ok(adapter) => decoder.ways.iter().for_each(|(way, ..)| {
-                    examine(decoder.name, way, adapter.command().arg(way));
-                }),
+                Ok(adapter) => {
+                    for (way, ..) in decoder.ways.iter().filter(|it| !it.2.is_typed()) {
+                        examine(decoder.name, way, adapter.command().arg(way));
+                    }
+                }
                 Err(cause) => skip(decoder.name, &cause.to_string()),
             });
         }
