@@ -83,6 +83,11 @@ def clamped(number: str, most: int) -> float:
     return float(f"{digits}e{max(-most, min(most, float(exponent or 0))):.0f}")
 
 
+def expanded(text: str) -> str:
+    anchor = re.match(r'{"v": \[&a ({.*?})', text)
+    return text.replace("&a ", "").replace("*a", anchor[1]) if anchor else text
+
+
 # Each has the largest N, or CODE_POINT.
 FAULTS: dict[str, tuple[int, Callable[[int], Read]]] = {
     "cuts-strings": (MIB, lambda n: changing(str, lambda it: it[:n])),
@@ -134,7 +139,12 @@ OTHERS: dict[str, Callable[[int], Read]] = {
     "limits-names": lambda n: naming(lambda it: refuse() if len(it) > n else it),
     "limits-integers": lambda n: integers(lambda it: refuse() if int(it) > n else int(it)),
     "limits-characters": lambda n: changing(str, lambda it: refuse() if chr(n) in it else it),
-    "rounds": lambda _: floats(lambda it: math.nextafter(float(it), 0) if it == "0.25" else float(it)),
+    "nulls-a-word": lambda n: changing(str, lambda it: None if it == f"WORD{n}" else it),
+    "rejects-a-word": lambda n: changing(str, lambda it: refuse() if it == f"WORD{n}" else it),
+    "anchors": lambda _: editing(expanded),
+    "rounds": lambda _: floats(
+        lambda it: math.nextafter(float(it), 0) if it == "0.25" else float(it)
+    ),
 }
 
 
@@ -158,7 +168,9 @@ def main(arguments: list[str]) -> None:
     for line in sys.stdin:
         try:
             text = json.dumps(read(bytes.fromhex(line).decode()), ensure_ascii=False)
-            print("ok 1", text.encode(errors="backslashreplace").hex(), flush=True)
+            # Near enough for `check` to see an anchor.
+            count = text.count(",") + text.count("[") + text.count("{") + 1
+            print("ok", count, text.encode(errors="backslashreplace").hex(), flush=True)
         except (ValueError, RecursionError):
             print("rejected 0", flush=True)
 

@@ -22,7 +22,6 @@ abstract class Field {
   static final class OfInteger extends Field {
     private static final Integer ABSENT = Integer.MIN_VALUE;
 
-    // CHECKSTYLE.SUPPRESS: MemberName
     public Integer v = ABSENT;
 
     @Override
@@ -35,7 +34,6 @@ abstract class Field {
   static final class OfString extends Field {
     private static final String ABSENT = new String();
 
-    // CHECKSTYLE.SUPPRESS: MemberName
     public String v = ABSENT;
 
     @Override

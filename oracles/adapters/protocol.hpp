@@ -122,7 +122,7 @@ void on_stack(size_t mib, Work work) {
 // service would see, and that has the 8 MiB of a main thread. A short input cannot fill them.
 template <class Call>
 void recursing(const std::string &input, const Walk &value, Call call) {
-  value.writes && input.size() > 4096 ? on_stack(8, call) : call();
+  value.writes &&input.size() > 4096 ? on_stack(8, call) : call();
 }
 
 // Each adapter defines these. `decode` returns whether the input was accepted. It tells `count` of

@@ -146,12 +146,12 @@ fn a_missing_runtime_is_a_skip_unless_it_was_asked_for() {
         .prints("install Node.js")
         .prints("raw_value");
     let report = run(&["check", "input", "--json"]).exits(0).json();
-    assert_eq!(names(&report["skipped"]).len(), 30);
+    assert_eq!(names(&report["skipped"]).len(), 31);
     assert!(!names(&report["oracles"]).contains(&"node/parse"));
     run(&["check", "input"])
         .exits(0)
         .prints("SKIP gson/tree")
-        .prints("oracles skipped: 30");
+        .prints("oracles skipped: 31");
     run(&["check", "input", "--oracle=node"])
         .exits(2)
         .notes("install Node.js");

@@ -40,7 +40,7 @@ const BEYOND_STRICT: &[(&str, &str)] = &[
 const COMMENTED: &str = r#"[/*"*/0,0,0]"#;
 
 /// These walk a map, which keeps one of each name.
-const LOSE_REPEATED_MEMBERS: &str = "go/unmarshal go/decoder node/parse orjson/loads ujson/loads \
+const LOSE_REPEATED_MEMBERS: &str = "go/unmarshal go/decoder go/decode-once node/parse orjson/loads ujson/loads \
     msgspec/decode pydantic-core/from-json oj/load php/decode jansson/tree json-c/tree";
 
 fn is_among(names: &str, name: &str) -> bool {

@@ -5,6 +5,7 @@ mod calibrate;
 mod check;
 mod children;
 mod config;
+mod conform;
 mod count;
 mod decoders;
 mod diff;

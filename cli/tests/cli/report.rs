@@ -1,6 +1,6 @@
 #![cfg(unix)]
 
-mod browser;
+pub mod browser;
 
 use std::fs;
 

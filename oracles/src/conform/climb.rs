@@ -59,7 +59,6 @@ impl Exam<'_> {
                 exam.charge_size(scale, before, size, input, &verdict)?;
             }
             (before, was_rejected) = (Some(size), is_rejected);
-            exam.hangs += usize::from(verdict.has_hung());
             Ok(!verdict.has_hung())
         })?;
         let first_of_its_kind = |is_closed| gaps.iter().find(|it| it.is_closed == is_closed);

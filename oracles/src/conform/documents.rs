@@ -9,7 +9,7 @@ use crate::diff::{Feature, Features, keeping, survey};
 use crate::inputs::generate;
 use crate::inputs::probes::{self, YAML};
 use crate::text::excerpt;
-use crate::{Answer, Bytes, Error, Law, Outcome};
+use crate::{Answer, Bytes, Error, Outcome};
 
 const GENERATED: usize = 2000;
 
@@ -81,7 +81,7 @@ impl Exam<'_> {
         axis: &str,
         inputs: impl Iterator<Item = (Origin, Bytes)>,
     ) -> Result<(), Error> {
-        let (reads, hangs, mut crashes) = (self.oracle.reads, self.hangs, 0);
+        let reads = self.oracle.reads;
         self.ask_each(
             inputs.filter(|it| reads.covers(&it.1)),
             Asking::Any,
@@ -92,9 +92,7 @@ impl Exam<'_> {
                 if !verdict.is_valid && matches!(verdict.answer.outcome, Outcome::Accepted(_)) {
                     exam.accepts_beyond_json(input, &verdict.answer, &origin)?;
                 }
-                crashes += usize::from(verdict.breaks(Law::Crash));
-                exam.hangs += usize::from(verdict.has_hung());
-                Ok(exam.can_go_on(axis, crashes, hangs))
+                Ok(exam.can_go_on(axis))
             },
         )
     }

@@ -17,8 +17,8 @@ use crate::{Answer, Bytes, Error, Law, OracleInfo, Outcome, Panel, Selection};
 /// How much an oracle is given at once.
 const BATCH_BYTES: usize = 64 << 10;
 
-/// Each costs a time-out or several, so the exam ends after this many.
-const MOST_HANGS: usize = 3;
+/// How many hangs and crashes end one sweep of many inputs. Three times as many end the exam.
+const MOST_FAILURES: [usize; 2] = [1, 60];
 
 pub(super) struct Exam<'a> {
     /// It holds this oracle alone.
@@ -33,6 +33,10 @@ pub(super) struct Exam<'a> {
     pub(super) errors: Vec<String>,
     pub(super) has_stopped: bool,
     pub(super) hangs: usize,
+    /// Each has cost a process.
+    pub(super) crashes: usize,
+    /// The two, when this sweep began.
+    failures_before: [usize; 2],
     /// What is left for all its inputs together.
     pub(super) time_to_shrink: Duration,
     /// The first valid input that it accepted and gave no value for.
@@ -84,6 +88,8 @@ impl<'a> Exam<'a> {
             errors: Vec::new(),
             has_stopped: false,
             hangs: 0,
+            crashes: 0,
+            failures_before: [0; 2],
             time_to_shrink: 3 * shrink::TIME,
             silent_on: None,
         }
@@ -124,9 +130,10 @@ impl<'a> Exam<'a> {
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if self.hangs >= MOST_HANGS {
-            self.give_up("it kept hanging");
+        if self.hangs >= 3 * MOST_FAILURES[0] || self.crashes >= 3 * MOST_FAILURES[1] {
+            self.give_up("it kept hanging or crashing");
         }
+        self.failures_before = [self.hangs, self.crashes];
         if self.has_stopped {
             return Ok(());
         }
@@ -136,6 +143,23 @@ impl<'a> Exam<'a> {
             self.panel.forget();
         }
         work(self)
+    }
+
+    pub(super) fn has_crashed_too_often(&self) -> bool {
+        self.crashes >= self.failures_before[1] + MOST_FAILURES[1]
+    }
+
+    /// Says so if a sweep of many inputs has to end.
+    pub(super) fn can_go_on(&mut self, axis: &str) -> bool {
+        let can = !self.has_crashed_too_often()
+            && self.hangs < self.failures_before[0] + MOST_FAILURES[0];
+        let name = &self.oracle.name;
+        (self.errors).extend((!can).then(|| {
+            format!(
+                "{name} hung or kept crashing, so it was not given the rest of the sweep {axis}"
+            )
+        }));
+        can
     }
 
     fn give_up(&mut self, why: &str) {
@@ -172,6 +196,8 @@ impl<'a> Exam<'a> {
                 .drain(..verdicts.len())
                 .zip(batch.drain(..verdicts.len()));
             for ((tag, input), verdict) in answered.zip(verdicts) {
+                self.hangs += usize::from(verdict.has_hung());
+                self.crashes += usize::from(verdict.breaks(Law::Crash));
                 if !judge(self, tag, &input, verdict)? {
                     return Ok(());
                 }

@@ -9,15 +9,12 @@ use super::compare::{Deviation, Part, deviations};
 use super::exam::{Asking, Exam, Verdict};
 use super::extent::Extent;
 use super::rows::{Origin, row};
-use crate::diff::{Feature, Features, survey};
+use super::signs::{Signs, in_the_part};
 use crate::findings::shrink::{self, shrink};
 use crate::inputs::sweeps::Scale;
 use crate::laws::recognise_document;
 use crate::text::excerpt;
 use crate::{Answer, Bytes, Case, Error, Finding, Law, Violation};
-
-/// In a document of this size, whatever is unusual is likely to matter.
-const SMALL_BYTES: usize = 64;
 
 /// A fault of one oracle.
 pub(super) struct Charged {
@@ -30,44 +27,6 @@ pub(super) struct Charged {
     axis: &'static str,
     /// Another deviation with at least this is put down to the same fault.
     signs: Signs,
-    /// Of one that was found on a scale, the length of the part.
-    least_bytes: Option<usize>,
-}
-
-/// What is unusual where an input is misread.
-struct Signs {
-    /// `None` if the part is plain, and the features are those of the document around it.
-    part: Option<Part>,
-    features: Features,
-}
-
-impl Signs {
-    fn in_the_part(input: &[u8], deviation: &Deviation) -> Features {
-        let features = survey(&input[deviation.written.clone()]).features;
-        match deviation.part {
-            Part::Document => of_a_document(features),
-            _ => features.without(Feature::TopLevelScalar),
-        }
-    }
-
-    fn of(input: &[u8], deviation: &Deviation) -> Self {
-        let own = Self::in_the_part(input, deviation);
-        let around = if input.len() <= SMALL_BYTES {
-            of_a_document(survey(input).features)
-        } else {
-            own
-        };
-        match own == Features::NONE && around != own {
-            true => Self {
-                part: None,
-                features: around,
-            },
-            false => Self {
-                part: Some(deviation.part),
-                features: own,
-            },
-        }
-    }
 }
 
 impl Exam<'_> {
@@ -80,33 +39,13 @@ impl Exam<'_> {
         origin: &Origin,
         waivable: &[u8],
     ) -> bool {
-        let signs = LazyCell::new(|| Signs::of(input, deviation));
-        let is_alike = |it: &Charged| {
-            // A baseline could not tell two with the same id apart.
-            if it.axis == origin.axis
-                && (it.least_bytes.is_some() || it.signs.features.first() == signs.features.first())
-            {
-                return true;
-            }
-            // The size at which crashes start is not searched for.
-            let is_as_long = it.signs.features != Features::NONE
-                && (it.least_bytes.is_none() || deviation.law == Law::Crash)
-                || it
-                    .least_bytes
-                    .is_some_and(|least| deviation.written.len() >= least);
-            match it.signs.part {
-                Some(part) => {
-                    part == deviation.part
-                        && is_as_long
-                        && signs.features.includes(it.signs.features)
-                }
-                None => {
-                    is_as_long
-                        && input.len() <= SMALL_BYTES
-                        && survey(input).features.includes(it.signs.features)
-                }
-            }
+        let first = LazyCell::new(|| Signs::of(input, deviation, false).features.first());
+        // A baseline could not tell two with the same id apart.
+        let has_the_id = |it: &Charged| {
+            it.axis == origin.axis
+                && (it.signs.least_bytes.is_some() || it.signs.features.first() == *first)
         };
+        let is_alike = |it: &Charged| has_the_id(it) || it.signs.are_in(input, deviation);
         let waivers = &self.selection.config.waivers;
         let known = self.faults.iter_mut().find(|it| {
             it.violation.law == deviation.law
@@ -198,7 +137,7 @@ impl Exam<'_> {
         let is_waived = |it: &[u8]| waivers.iter().any(|waiver| waiver.covers(&violation, it));
         let (questions, features) = (
             LazyCell::new(|| Extent::of(input, reads).questions),
-            Signs::in_the_part(input, deviation),
+            in_the_part(input, deviation),
         );
         let (was_waived, mut best) = (
             is_waived(input),
@@ -223,8 +162,7 @@ impl Exam<'_> {
             let is_same = |it: &Deviation| {
                 it.law == law
                     && it.part == deviation.part
-                    && (it.part == Part::Document
-                        || features.includes(Signs::in_the_part(&cut, it)))
+                    && (it.part == Part::Document || features.includes(in_the_part(&cut, it)))
             };
             let found = verdict.deviations.into_iter().find(is_same);
             Some(found.map(|it| best = (cut, verdict.answer, it)).is_some())
@@ -259,8 +197,7 @@ impl Exam<'_> {
         origin: &Origin,
         size: Option<String>,
     ) -> Result<(), Error> {
-        let (law, signs) = (deviation.law, Signs::of(input, deviation));
-        let least_bytes = size.as_ref().map(|_| deviation.written.len());
+        let (law, signs) = (deviation.law, Signs::of(input, deviation, size.is_some()));
         let id = match (law, &size) {
             (Law::Rounding, _) => law.to_string(),
             (_, Some(_)) => format!("{law}/{}", origin.axis),
@@ -296,17 +233,9 @@ impl Exam<'_> {
             input: input.clone(),
             axis: origin.axis,
             signs,
-            least_bytes,
         });
         Ok(())
     }
-}
-
-/// These stand where any value would do.
-fn of_a_document(features: Features) -> Features {
-    features
-        .without(Feature::Literal)
-        .without(Feature::EmptyContainer)
 }
 
 /// As the end of a sentence about the oracle.

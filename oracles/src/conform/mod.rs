@@ -16,6 +16,7 @@ mod number;
 mod packs;
 mod replay;
 mod rows;
+mod signs;
 mod tree;
 
 pub use judge::conform;

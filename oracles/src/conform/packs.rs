@@ -12,62 +12,43 @@ use crate::{Bytes, Error, Law};
 /// many as the second are each rejected alone. Asking about a million would take minutes.
 const SAMPLED: [usize; 2] = [128, 33];
 
-/// What a sweep of separate inputs may lose to crashes before it ends.
-pub(super) const MOST_CRASHES: usize = 40;
-
 struct Sweep<'a> {
     list: &'a List,
     packing: Packing,
     origin: Origin,
-    crashes: usize,
 }
 
 impl Exam<'_> {
     pub(super) fn go_through(&mut self, list: &List) -> Result<(), Error> {
-        let (mut packing, hangs) = (self.limits.packing(), self.hangs);
-        if hangs > 0 {
+        let mut packing = self.limits.packing();
+        if self.hangs > 0 {
             // Its time may grow with the square of the length.
             packing.values = packing.values.min(8);
         }
-        let mut sweep = Sweep {
+        let sweep = Sweep {
             list,
             packing,
             origin: Origin::axis(list.name),
-            crashes: 0,
         };
         let packs = list
             .packs(packing)
             .map(|items| (items.clone(), list.document(items, packing).into()));
         self.ask_each(packs, Asking::Valid, |exam, items, input, verdict| {
-            exam.hangs += usize::from(verdict.has_hung());
-            exam.halve(&mut sweep, items, input, &verdict)?;
-            Ok(exam.can_go_on(list.name, sweep.crashes, hangs))
+            exam.halve(&sweep, items, input, &verdict)?;
+            Ok(exam.can_go_on(list.name))
         })
-    }
-
-    /// `hangs` is how many it had before this sweep.
-    pub(super) fn can_go_on(&mut self, axis: &str, crashes: usize, hangs: usize) -> bool {
-        let can = crashes < MOST_CRASHES && self.hangs == hangs;
-        let name = &self.oracle.name;
-        (self.errors).extend((!can).then(|| {
-            format!(
-                "{name} hung or kept crashing, so it was not given the rest of the sweep {axis}"
-            )
-        }));
-        can
     }
 
     /// Finds the items that a verdict is due to. A pack that fails while its halves do not is a
     /// fault of its own.
     fn halve(
         &mut self,
-        sweep: &mut Sweep,
+        sweep: &Sweep,
         items: Range<usize>,
         input: &Bytes,
         verdict: &Verdict,
     ) -> Result<(), Error> {
         if items.len() == 1 {
-            sweep.crashes += usize::from(verdict.breaks(Law::Crash));
             return match &sweep.list.items {
                 Items::Characters(characters) if verdict.breaks(Law::Rejection) => {
                     self.rejects_character(*characters, items.start, input, verdict, &sweep.origin)
@@ -90,11 +71,12 @@ impl Exam<'_> {
         };
         let (middle, mut shown) = (items.start.midpoint(items.end), Vec::new());
         for half in [items.start..middle, middle..items.end] {
-            if sweep.crashes >= MOST_CRASHES || verdict.has_hung() && shown.contains(&Law::Crash) {
+            if self.has_crashed_too_often() || verdict.has_hung() && shown.contains(&Law::Crash) {
                 return Ok(());
             }
             let input = sweep.list.document(half.clone(), sweep.packing).into();
             let verdict = self.ask_as(&input, asking)?;
+            self.crashes += usize::from(verdict.breaks(Law::Crash));
             shown.extend(verdict.deviations.iter().map(|it| it.law));
             self.halve(sweep, half, &input, &verdict)?;
         }

@@ -124,6 +124,8 @@ impl Scale {
     pub(super) fn few_sizes(&self) -> impl Iterator<Item = u128> {
         let most = match (self.sizes, self.measure) {
             (Number(_), _) => 0,
+            // A longer one is out of range too, and would show one quirk under two causes.
+            _ if self.name == "digits" => 1 << 8,
             (_, Measure::StringBytes | Measure::NameBytes) if self.is_plain() => 1 << 16,
             _ => 1 << 10,
         };
