@@ -88,6 +88,15 @@ def expanded(text: str) -> str:
     return text.replace("&a ", "").replace("*a", anchor[1]) if anchor else text
 
 
+def precise(text: str, most: int) -> str:
+    def number(word: str) -> object:
+        digits = re.sub("[eE].*|[-.]", "", word).strip("0")
+        return refuse() if len(digits) > most else None
+
+    loads(text, parse_int=number, parse_float=number)
+    return text
+
+
 # Each has the largest N, or CODE_POINT.
 FAULTS: dict[str, tuple[int, Callable[[int], Read]]] = {
     "cuts-strings": (MIB, lambda n: changing(str, lambda it: it[:n])),
@@ -139,8 +148,12 @@ OTHERS: dict[str, Callable[[int], Read]] = {
     "limits-names": lambda n: naming(lambda it: refuse() if len(it) > n else it),
     "limits-integers": lambda n: integers(lambda it: refuse() if int(it) > n else int(it)),
     "limits-characters": lambda n: changing(str, lambda it: refuse() if chr(n) in it else it),
-    "nulls-a-word": lambda n: changing(str, lambda it: None if it == f"WORD{n}" else it),
+    "nulls-a-word": lambda n: changing(str, lambda it: None if it in (f"WORD{n}", "BASE") else it),
     "rejects-a-word": lambda n: changing(str, lambda it: refuse() if it == f"WORD{n}" else it),
+    "one-set-of-names": lambda _: editing(lambda it: refuse() if it.count('"id"') > 1 else it),
+    "leaks-depth": lambda n: editing(lambda it: refuse() if it.count("[]") > n else it),
+    "joins-line-ends": lambda _: changing(str, lambda it: it.replace("\r\n", "\n")),
+    "limits-precision": lambda n: editing(lambda it: precise(it, n)),
     "anchors": lambda _: editing(expanded),
     "rounds": lambda _: floats(
         lambda it: math.nextafter(float(it), 0) if it == "0.25" else float(it)

@@ -12,6 +12,9 @@ use super::check_text::{caveats, print_notes};
 use super::render::Document;
 use crate::output::{self, BAD, NOTABLE, printable, row};
 
+/// The page and the JSON name them all.
+const NAMED_FILES: usize = 3;
+
 #[derive(Serialize)]
 struct Decoder<'a> {
     name: &'a str,
@@ -33,8 +36,8 @@ struct Merged<'a> {
     ways: Vec<&'a str>,
     /// `waived` or `known`, if it is a fault that does not fail the run.
     excuse: Option<&'static str>,
-    /// How many of the user's files it explains.
-    files: usize,
+    /// The first of the user's files that it explains.
+    files: Option<String>,
 }
 
 fn decoders(report: &Conform) -> Vec<Decoder<'_>> {
@@ -68,6 +71,12 @@ fn decoders(report: &Conform) -> Vec<Decoder<'_>> {
     }))
 }
 
+fn files_of(row: &Row) -> Option<String> {
+    let (named, more) = row.files.split_at(row.files.len().min(NAMED_FILES));
+    let more = (!more.is_empty()).then(|| format!(" and {} more", more.len()));
+    (!named.is_empty()).then(|| format!("in {}{}", named.join(", "), more.unwrap_or_default()))
+}
+
 fn way_of(it: &Examined) -> &str {
     let way = it
         .oracle
@@ -87,13 +96,13 @@ fn merged<'a>(
             let excuse = fault
                 .filter(|it| !it.fails())
                 .map(|it| if it.waived { "waived" } else { "known" });
-            let files = row.files.len();
+            let files = files_of(row);
             match all.iter_mut().find(|it| {
                 (&it.row.id, &it.row.detail, it.excuse) == (&row.id, &row.detail, excuse)
             }) {
                 Some(same) => {
                     same.ways.push(way_of(way));
-                    same.files = same.files.max(files);
+                    same.files = same.files.take().or(files);
                 }
                 None => {
                     let topic = |it: &'a Row| it.id.split('/').next();
@@ -205,10 +214,7 @@ fn print_decoder(out: &mut impl Write, decoder: &Decoder) -> io::Result<()> {
 
 fn sentence(merged: &Merged, text: &str) -> String {
     let ways = (!merged.ways.is_empty()).then(|| merged.ways.join(", "));
-    let notes = Vec::from_iter(
-        ways.into_iter()
-            .chain((merged.files > 0).then(|| quantity(merged.files, "file"))),
-    );
+    let notes = Vec::from_iter(ways.into_iter().chain(merged.files.clone()));
     printable(&match notes.is_empty() {
         true => text.into(),
         false => format!("{text}  ({})", notes.join("; ")),
@@ -273,7 +279,8 @@ pub fn as_check(report: &Conform) -> Check {
             .map(move |it| Found {
                 name: format!("{name} {}", it.row.id),
                 law: it.law.clone(),
-                detail: format!("{name} {}", it.row.detail),
+                detail: format!("{name} {}", it.row.detail)
+                    + &files_of(&it.row).map_or(String::new(), |it| format!(", {it}")),
                 excerpt: it.row.excerpt.clone(),
                 path: it.path.clone(),
                 command: it.command.clone(),

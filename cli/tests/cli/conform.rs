@@ -106,10 +106,58 @@ fn a_name_or_a_text_that_is_taken_for_something_else_is_found() {
 }
 
 #[test]
+fn a_fault_of_shape_does_not_pass_for_a_limit() {
+    assert_each_is_found(&[
+        (
+            "one-set-of-names 0",
+            &["rejection/mixed-elements"],
+            "3 values",
+        ),
+        (
+            "leaks-depth 600",
+            &["rejection/mixed-elements"],
+            "4202 values",
+        ),
+        (
+            "joins-line-ends 0",
+            &["misread/mixed-string", "misread/lookalikes/control-escape"],
+            "4 characters",
+        ),
+    ]);
+}
+
+#[test]
+fn limits_that_leave_no_room_for_the_sweeps_are_no_pass() {
+    let Some(folder) = with_mock() else { return };
+    run_with(&folder, "limits-depth 2", "", &["conform"])
+        .exits(2)
+        .notes("no room");
+}
+
+#[test]
+fn a_baseline_does_not_excuse_another_file() {
+    let Some(folder) = with_mock() else { return };
+    folder
+        .write("in/a", r#"["BASE"]"#)
+        .write("in/b", r#"["WORD7"]"#);
+    folder.write(
+        "known.json",
+        run_with(&folder, "nulls-a-word 1", "", &["conform", "in", "--json"])
+            .exits(1)
+            .stdout,
+    );
+    let again = ["conform", "in", "--baseline=known.json"];
+    run_with(&folder, "nulls-a-word 7", "", &again)
+        .exits(1)
+        .prints("in in/a, in/b");
+}
+
+#[test]
 fn a_limit_is_measured_exactly_and_is_no_fault() {
     let Some(folder) = with_mock() else { return };
     for (flaw, id, most) in [
         ("limits-size 7777", "size", json!("7777")),
+        ("limits-precision 15", "fraction", json!("15")),
         ("limits-names 300", "name", json!("300")),
         ("limits-integers 1234567", "integer", json!("1234567")),
         (

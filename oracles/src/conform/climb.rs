@@ -17,6 +17,9 @@ const SLOW_BYTES: usize = 1 << 13;
 /// A limit past this may be the end of a stack, which moves as a runtime compiles its code.
 const STACK_LEVELS: u128 = 900;
 
+/// So many are searched, if each is explained by an earlier row.
+const MOST_GAPS: usize = 8;
+
 /// A run of sizes that are rejected.
 struct Gap {
     /// The size before it, and its first.
@@ -27,7 +30,7 @@ struct Gap {
 }
 
 impl Exam<'_> {
-    pub(super) fn climb(&mut self, scale: &Scale) -> Result<(), Error> {
+    pub(super) fn climb(&mut self, scale: &Scale, sets_a_limit: bool) -> Result<(), Error> {
         let (mut gaps, mut before, mut was_rejected) = (Vec::<Gap>::new(), None, false);
         let (sizes, least) = (scale.sizes(), Cell::new(0));
         // A larger one has twice the time.
@@ -61,11 +64,14 @@ impl Exam<'_> {
             (before, was_rejected) = (Some(size), is_rejected);
             Ok(!verdict.has_hung())
         })?;
-        let first_of_its_kind = |is_closed| gaps.iter().find(|it| it.is_closed == is_closed);
-        [true, false]
-            .into_iter()
-            .filter_map(first_of_its_kind)
-            .try_for_each(|gap| self.judge_gap(scale, gap))
+        let rows = |exam: &Self| exam.faults.len() + exam.report.limits.len();
+        let before = rows(self);
+        for gap in gaps.iter().take(MOST_GAPS) {
+            if rows(self) == before {
+                self.judge_gap(scale, gap, sets_a_limit)?;
+            }
+        }
+        Ok(())
     }
 
     fn charge_size(
@@ -103,20 +109,22 @@ impl Exam<'_> {
     }
 
     /// Rejections are a limit if they go on from some size, and a fault if they end again.
-    fn judge_gap(&mut self, scale: &Scale, gap: &Gap) -> Result<(), Error> {
+    fn judge_gap(&mut self, scale: &Scale, gap: &Gap, sets_a_limit: bool) -> Result<(), Error> {
         let first = self.first_size(scale, gap.after, gap.from, |it| it.breaks(Law::Rejection))?;
         let (input, reads) = (Bytes::from(scale.document(first)), self.oracle.reads);
         let extent = Extent::of(&input, reads);
-        let is_explained = self.limits.reached_by(&extent).next().is_some();
-        let is_grammar = scale.measure == Measure::NumberBytes && input.len() <= SHORT_NUMBER;
+        let is_grammar = matches!(scale.measure, Measure::NumberBytes | Measure::Precision)
+            && input.len() <= SHORT_NUMBER;
         let is_open = !extent.questions.is_empty();
-        let is_of_the_stack = scale.measure == Measure::Depth && first > STACK_LEVELS;
-        if gap.after.is_some()
-            && first > 1
-            && (is_open || is_of_the_stack || !gap.is_closed && !is_grammar)
-        {
+        let is_of_the_stack = extent.get(Measure::Depth) > STACK_LEVELS;
+        let is_lasting = is_open || is_of_the_stack || !gap.is_closed && !is_grammar;
+        let origin = Origin::axis(scale.name);
+        if sets_a_limit && is_lasting && gap.after.is_some() && first > 1 {
             self.add_limit(scale, first - 1, &extent);
-        } else if !is_explained && !is_open {
+        } else if !(is_open
+            || self.is_past_a_limit(&extent, &origin)
+            || !sets_a_limit && self.is_perhaps_past_a_limit(&input, &origin))
+        {
             let verdict = self.ask_one(&input)?;
             self.charge_on_scale(scale, first, &input, &verdict, Law::Rejection)?;
         }

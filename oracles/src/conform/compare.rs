@@ -9,6 +9,9 @@ use crate::decoders::Reads;
 use crate::diff::{WANTED, check_value};
 use crate::{Answer, Error, Law, OracleInfo, Outcome};
 
+/// How many values that a decoder keeps for one name are judged.
+const MOST_REPEATS: usize = 16;
+
 /// One place where an answer is not the exact reading. A rejection may still be a decoder's right.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Deviation {
@@ -84,38 +87,65 @@ type Members<'a> = Vec<(Cow<'a, [u8]>, usize)>;
 
 impl Comparison<'_> {
     fn values(&mut self, written: usize, read: usize) {
+        match (self.written.text(written)[0], self.read.text(read)[0]) {
+            (b'{', b'{') => self.objects(written, read),
+            (b'[', b'[') if self.are_as_long(written, read) => {
+                (self.pending).extend(self.written.children(written).zip(self.read.children(read)));
+            }
+            _ => {
+                if let Some((law, part)) = self.fault(written, read) {
+                    self.note(law, part, written, read);
+                }
+            }
+        }
+    }
+
+    fn are_as_long(&self, written: usize, read: usize) -> bool {
+        self.written.children(written).count() == self.read.children(read).count()
+    }
+
+    /// For two nodes that cannot be compared part by part.
+    fn fault(&self, written: usize, read: usize) -> Option<(Law, Part)> {
         let (own, theirs) = (self.written.text(written), self.read.text(read));
-        let fault = match (own[0], theirs[0]) {
-            (b'{', b'{') => return self.objects(written, read),
-            (b'[', b'[')
-                if self.written.children(written).count() == self.read.children(read).count() =>
-            {
-                return self
-                    .pending
-                    .extend(self.written.children(written).zip(self.read.children(read)));
+        match (own[0], self.reads) {
+            // What a typed field makes of another type is its choice.
+            (b'-' | b'0'..=b'9', Reads::Integer) => {
+                number::fault(own, theirs).map(|_| (Law::Misread, Part::Number))
+            }
+            (first, Reads::Integer | Reads::Text) if (first, self.reads) != (b'"', Reads::Text) => {
+                None
             }
             (b'[' | b'{', _) => Some((Law::Misread, Part::Structure)),
             _ if own == theirs => None,
-            (b'"', b'"') => {
+            (b'"', _) => {
                 let content = self.written.content(written);
-                let is_wrong = content != self.read.content(read) && !has_lone_surrogate(&content);
-                is_wrong.then_some((Law::Misread, Part::String))
+                let is_right = theirs[0] == b'"'
+                    && (content == self.read.content(read) || has_lone_surrogate(&content));
+                (!is_right).then_some((Law::Misread, Part::String))
             }
-            (b'"', _) => Some((Law::Misread, Part::String)),
             (b't' | b'f' | b'n', _) => Some((Law::Misread, Part::Structure)),
-            _ if self.reads == Reads::Integer => {
-                number::fault(own, theirs).map(|_| (Law::Misread, Part::Number))
-            }
             _ => number::fault(own, theirs).map(|law| (law, Part::Number)),
-        };
-        // What a typed field makes of another type is its choice.
-        let is_converted = match self.reads {
-            Reads::Integer => !matches!(own[0], b'-' | b'0'..=b'9'),
-            Reads::Text => own[0] != b'"',
-            _ => false,
-        };
-        if let Some((law, part)) = fault.filter(|_| !is_converted) {
-            self.note(law, part, written, read);
+        }
+    }
+
+    /// Which value of a repeated name stays is open, and so is merging them. But a scalar has to be
+    /// one of them, and so has an array or object that only one of them can have become.
+    fn repeated(&mut self, written: &[usize], read: usize) {
+        let first = self.read.text(read)[0];
+        if matches!(first, b'[' | b'{') {
+            let mut alike = written
+                .iter()
+                .filter(|&&it| self.written.text(it)[0] == first);
+            if let (Some(&only), None) = (alike.next(), alike.next())
+                && (first == b'{' || self.are_as_long(only, read))
+            {
+                self.pending.push((only, read));
+            }
+        } else if written
+            .iter()
+            .all(|&it| matches!(self.fault(it, read), Some((Law::Misread, _))))
+        {
+            self.pending.push((written[written.len() - 1], read));
         }
     }
 
@@ -137,8 +167,14 @@ impl Comparison<'_> {
             }
             match (same, theirs.next_if(|it| it[0].0 == *name)) {
                 ([_], Some([(_, found)])) => self.pending.push((node + 1, found + 1)),
-                // Which of several stays is open.
-                ([_, _, ..], Some(_)) => {}
+                ([_, _, ..], Some(found)) => {
+                    let values = Vec::from_iter(same.iter().map(|(_, name)| name + 1));
+                    // Each is held against all, so a decoder that keeps thousands would take too long.
+                    found
+                        .iter()
+                        .take(MOST_REPEATS)
+                        .for_each(|(_, name)| self.repeated(&values, name + 1));
+                }
                 (_, Some(_)) => has_extra = true,
                 (_, None) => missing = missing.or(Some(*node)),
             }
@@ -211,6 +247,19 @@ mod tests {
                 Some(Part::Number),
             ),
             (r#"{"a":1,"a":2}"#, "{}", Some(Part::Name)),
+            (r#"{"a":1,"a":2}"#, r#"{"a":1}"#, None),
+            (r#"{"a":1,"a":2}"#, r#"{"a":[1,2]}"#, None),
+            (
+                r#"{"a":{"b":1},"a":{"c":2}}"#,
+                r#"{"a":{"b":1,"c":2}}"#,
+                None,
+            ),
+            (r#"{"a":1,"a":2}"#, r#"{"a":3}"#, Some(Part::Number)),
+            (
+                r#"{"a":1,"a":{"b":2}}"#,
+                r#"{"a":{"b":3}}"#,
+                Some(Part::Number),
+            ),
             (r#"["\ud800","ab"]"#, r#"["?","a"]"#, Some(Part::String)),
             (r#"{"ab":1}"#, r#"{"a":1}"#, Some(Part::Name)),
             (r#"{"b":1}"#, r#"{"a":1,"b":1}"#, Some(Part::Structure)),

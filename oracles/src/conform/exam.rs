@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 use jsontally_report::conform::Examined;
 
 use super::compare::{Deviation, deviations};
+use super::extent::Extent;
 use super::faults::Charged;
 use super::limits::Limits;
 use super::rows::Origin;
 use crate::decoders::Reads;
 use crate::findings::shrink;
-use crate::inputs::sweeps::{Items, LISTS, SCALES};
+use crate::inputs::sweeps::{Items, LISTS, SCALES, Scale, VARIANTS};
 use crate::laws::recognise_document;
 use crate::{Answer, Bytes, Error, Law, OracleInfo, Outcome, Panel, Selection};
 
@@ -108,20 +109,20 @@ impl<'a> Exam<'a> {
         }
         self.step(Self::ask_open_questions)?;
         let reads = self.oracle.reads;
-        let scales = || SCALES.iter().filter(move |it| it.suits(reads));
+        let suited = |scales: &'static [Scale]| scales.iter().filter(move |it| it.suits(reads));
         let lists = |of_characters: bool| {
             LISTS.iter().filter(move |it| {
                 !reads.is_typed() && matches!(it.items, Items::Characters(_)) == of_characters
             })
         };
-        scales()
-            .filter(|it| it.is_plain())
-            .try_for_each(|scale| self.step(|it| it.climb(scale)))?;
+        suited(SCALES).try_for_each(|scale| self.step(|it| it.climb(scale, true)))?;
+        let smallest_pack = Extent::of(br#"{"v":[{"a":"b"}]}"#, reads);
+        if !reads.is_typed() && self.limits.reached_by(&smallest_pack).next().is_some() {
+            self.give_up("its limits leave no room for them");
+        }
         lists(true).try_for_each(|list| self.step(|it| it.go_through(list)))?;
         self.report_characters();
-        scales()
-            .filter(|it| !it.is_plain())
-            .try_for_each(|scale| self.step(|it| it.climb(scale)))?;
+        suited(VARIANTS).try_for_each(|scale| self.step(|it| it.climb(scale, false)))?;
         lists(false).try_for_each(|list| self.step(|it| it.go_through(list)))?;
         self.step(Self::try_probes)
     }

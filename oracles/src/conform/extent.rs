@@ -30,10 +30,16 @@ impl Extent {
         extent.reaches(Measure::Bytes, valid.len() as u128);
         extent.reaches(Measure::Depth, held.depth.into());
         extent.reaches(Measure::NumberBytes, held.longest_number.into());
-        let mut end = 0;
+        let (mut end, mut objects) = (0, 0);
         for token in tokens(valid).chain([valid.len()].map(|it| it..it)) {
             extent.reaches(Measure::Whitespace, (token.start - end) as u128);
             end = token.end;
+            match valid.get(token.start) {
+                Some(b'{') => objects += 1,
+                Some(b'}') => objects -= 1,
+                _ => {}
+            }
+            extent.reaches(Measure::ObjectDepth, objects);
         }
         for node in 0..tree.len() {
             match tree.text(node) {
@@ -94,6 +100,7 @@ impl Extent {
         let Some(decimal) = Decimal::parse(word) else {
             return;
         };
+        self.reaches(Measure::Precision, decimal.digits.len() as u128);
         let nearest = decimal.nearest().abs();
         self.raises(
             Question::LargeInteger,

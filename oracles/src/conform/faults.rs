@@ -245,6 +245,7 @@ pub(super) fn describe(
     deviation: &Deviation,
     size: Option<String>,
 ) -> String {
+    let is_lost = deviation.part == Part::Name && size.is_none();
     let what = size.unwrap_or_else(|| excerpt(&input[deviation.written.clone()]));
     let read = excerpt(
         answer
@@ -252,13 +253,11 @@ pub(super) fn describe(
             .as_ref()
             .map_or(&[][..], |it| &it[deviation.read.clone()]),
     );
-    match (deviation.law, deviation.part, answer.outcome.failure()) {
-        (.., Some(how)) => format!("fails on {what}: it {how}"),
-        (Law::Rejection, ..) => format!("rejects {what}"),
-        (Law::Rounding, ..) => format!("rounds {what} to {read}, which is not the nearest double"),
-        (_, Part::Name, _) if deviation.written.len() < 80 && !what.contains(" name ") => {
-            format!("loses the name {what}, and reads {read}")
-        }
+    match (deviation.law, answer.outcome.failure()) {
+        (_, Some(how)) => format!("fails on {what}: it {how}"),
+        (Law::Rejection, _) => format!("rejects {what}"),
+        (Law::Rounding, _) => format!("rounds {what} to {read}, which is not the nearest double"),
+        _ if is_lost => format!("loses the name {what}, and reads {read}"),
         _ => format!("reads {what} as {read}"),
     }
 }

@@ -100,11 +100,18 @@ fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<
         {
             reported.matched += 1;
         }
-        let is_known = before.is_some_and(|it| {
-            it.faults
-                .iter()
-                .any(|it| it.row.id == charged.row.id && !it.waived)
-        });
+        // The id of a fault that only a file shows says too little to stand for another file's.
+        let is_the_same = |it: &Fault| {
+            let has_the_files = || {
+                charged
+                    .row
+                    .files
+                    .iter()
+                    .all(|file| it.row.files.contains(file))
+            };
+            it.row.id == charged.row.id && !it.waived && (it.row.from != "files" || has_the_files())
+        };
+        let is_known = before.is_some_and(|it| it.faults.iter().any(is_the_same));
         let Some(finding) = charged.finding else {
             if !charged.is_waived {
                 run.store

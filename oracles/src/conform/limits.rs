@@ -48,14 +48,17 @@ impl Limits {
         sizes.map(|it| it.id).chain(places.map(id_of))
     }
 
-    /// A limit on one array or object may really be one on all the values of a document.
-    pub(super) fn perhaps_reached_by(&self, extent: &Extent) -> Option<&'static str> {
-        let is_on_values = |it: &&Size| matches!(it.measure, Measure::Elements | Measure::Members);
-        self.sizes
-            .iter()
-            .filter(is_on_values)
-            .find(|it| extent.values >= it.rejected)
-            .map(|it| it.id)
+    /// A limit on one array or object may really be one on all the values of a document. One on
+    /// depth may be the end of a stack, which another shape reaches a little sooner.
+    fn perhaps_reached_by(&self, extent: &Extent) -> Option<&'static str> {
+        let is_reached = |it: &&Size| match it.measure {
+            Measure::Elements | Measure::Members => extent.values >= it.rejected,
+            Measure::Depth | Measure::ObjectDepth => {
+                extent.get(Measure::Depth) >= it.rejected - it.rejected / 16
+            }
+            _ => false,
+        };
+        self.sizes.iter().find(is_reached).map(|it| it.id)
     }
 
     /// Documents that stay within them.
@@ -106,10 +109,14 @@ impl Exam<'_> {
         let is_the_same = |it: &Size| {
             (accepted.get(it.measure) + 1..=rejected.get(it.measure)).contains(&it.rejected)
         };
-        if sizes
+        if let Some(same) = sizes
             .iter()
-            .any(|it| accepted.get(it.measure) < u128::MAX && is_the_same(it))
+            .find(|it| accepted.get(it.measure) < u128::MAX && is_the_same(it))
         {
+            if (same.measure, scale.measure) == (Measure::Depth, Measure::ObjectDepth) {
+                let rows = self.report.limits.iter_mut().filter(|it| it.id == same.id);
+                rows.for_each(|it| it.detail = format!("accepts up to {most} levels of nesting"));
+            }
             return;
         }
         let (id, measure) = (scale.name, scale.measure);

@@ -59,7 +59,9 @@ fn around(input: &[u8], deviation: &Deviation) -> Features {
     let deep = Features::only(Feature::Depth);
     let before = &input[..deviation.written.start];
     match deviation.part {
-        _ if input.len() <= SMALL_BYTES => without_filling(survey(input).features),
+        _ if input.len() <= SMALL_BYTES => {
+            without_filling(survey(input).features).without(Feature::TopLevelScalar)
+        }
         Part::Structure if before.len() < 1 << 16 && survey(before).features.includes(deep) => deep,
         _ => Features::NONE,
     }

@@ -1,7 +1,7 @@
 //! Valid JSON along each axis on which a decoder can go wrong.
 //!
 //! A [`Scale`] is one shape at many sizes. A [`List`] is many values, packed into few documents.
-//! Every document is an object with the member `v`, so that a struct reads it too.
+//! Nearly every document is an object with the member `v`, so that a struct reads it too.
 
 mod characters;
 mod numbers;
@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 pub(crate) use characters::{Characters, Place};
-pub(crate) use scales::{Measure, SCALES, Scale};
+pub(crate) use scales::{Measure, SCALES, Scale, VARIANTS};
 pub(crate) use texts::documents;
 
 /// In the order in which they are tried.
@@ -87,6 +87,7 @@ impl List {
 pub(crate) fn all() -> impl Iterator<Item = Vec<u8>> {
     let scales = SCALES
         .iter()
+        .chain(VARIANTS)
         .flat_map(|it| it.sizes().into_iter().map(|size| it.document(size)));
     let lists = LISTS.iter().flat_map(|list| {
         (list.packs(Packing::USUAL)).map(|items| list.document(items, Packing::USUAL))
@@ -98,6 +99,7 @@ pub(crate) fn all() -> impl Iterator<Item = Vec<u8>> {
 pub(crate) fn some_sizes() -> impl Iterator<Item = Vec<u8>> {
     SCALES
         .iter()
+        .chain(VARIANTS)
         .flat_map(|it| it.few_sizes().map(|size| it.document(size)))
 }
 

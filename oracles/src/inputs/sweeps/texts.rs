@@ -5,7 +5,7 @@ use crate::inputs::probes::values::RESERVED_NAMES;
 /// As they are written inside a string.
 #[rustfmt::skip]
 const MARKS: &[&str] = &[
-    r#"\""#, r"\\", "/", r"\/", "*", "{", "}", "[", "]", ":", ",", "'", "#", " ", r"\n", "u", "0", "$", "&", "%",
+    r#"\""#, r"\\", "/", r"\/", "*", "{", "}", "[", "]", ":", ",", "'", "#", " ", r"\r", r"\n", "u", "0", "$", "&", "%",
 ];
 
 #[rustfmt::skip]
