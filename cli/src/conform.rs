@@ -50,11 +50,11 @@ pub fn run(args: &Args) -> Result<Status> {
             "--subject is a counter, and has no meaning when decoders are judged"
         );
         let baseline = report::baseline(args.baseline.as_deref(), "conform")?;
-        let files = || args.harness.inputs_at(&args.paths, None).0;
+        let (files, _) = args.harness.inputs_at(&args.paths, None);
         progress::showing("conform", &settings, None, || {
             Ok(Conform {
                 baseline: args.baseline.as_deref().map(shown),
-                ..conform(&settings, &files, baseline.as_ref())?
+                ..conform(&settings, files, baseline.as_ref())?
             })
         })
     })

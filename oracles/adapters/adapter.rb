@@ -48,18 +48,20 @@ def count_tree(tree)
   end
 end
 
+ESCAPED = /["\\\x00-\x1f]/n
+ESCAPES = (0..31).to_h { [_1.chr, format('\u%04x', _1)] }.merge('"' => '\"', '\\' => '\\\\').freeze
+
 def quoted(string)
-  escaped = string.b.gsub(/["\\\x00-\x1f]/n) do |byte|
-    byte < ' ' ? format('\u%04x', byte.ord) : "\\#{byte}"
-  end
-  "\"#{escaped}\""
+  bytes = string.b
+  "\"#{bytes.match?(ESCAPED) ? bytes.gsub(ESCAPED, ESCAPES) : bytes}\""
 end
 
 # Punctuation waits on the stack as a symbol, which no tree holds.
 def push_contents(pending, container)
   is_array = container.is_a?(Array)
   pending << (is_array ? :']' : :'}')
-  container.reverse_each { |item| is_array ? pending.push(item, :',') : pending.push(item[1], :':', item[0], :',') }
+  items = container.to_a
+  items.reverse_each { |item| is_array ? pending.push(item, :',') : pending.push(item[1], :':', item[0], :',') }
   pending.pop unless container.empty?
   pending << (is_array ? :'[' : :'{')
 end

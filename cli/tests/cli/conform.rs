@@ -318,6 +318,17 @@ fn a_decoder_whose_values_were_not_judged_cannot_pass() {
 }
 
 #[test]
+fn a_file_is_judged_or_the_run_does_not_pass() {
+    let folder = Folder::new();
+    let piped = json!("echo '[0.1,' | jsontally conform /dev/stdin --oracle=jiter/partial");
+    folder.paste(&piped).exits(0).prints("(in /dev/stdin)");
+    let run = folder
+        .write("array", "[1]")
+        .run(&["conform", "array", "--oracle=serde_json/string"]);
+    run.exits(2).notes("reads a document like array");
+}
+
+#[test]
 fn a_hang_is_a_fault() {
     let Some(folder) = Folder::with_decoder() else {
         return;

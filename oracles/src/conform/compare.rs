@@ -130,7 +130,7 @@ impl Comparison<'_> {
 
     /// Which value of a repeated name stays is open, and so is merging them. But a scalar has to be
     /// one of them, and so has an array or object that only one of them can have become.
-    fn repeated(&mut self, written: &[usize], read: usize) {
+    fn repeated(&mut self, written: &[usize], likeliest: usize, read: usize) {
         let first = self.read.text(read)[0];
         if matches!(first, b'[' | b'{') {
             let mut alike = written
@@ -145,7 +145,7 @@ impl Comparison<'_> {
             .iter()
             .all(|&it| matches!(self.fault(it, read), Some((Law::Misread, _))))
         {
-            self.pending.push((written[written.len() - 1], read));
+            self.pending.push((likeliest, read));
         }
     }
 
@@ -170,10 +170,10 @@ impl Comparison<'_> {
                 ([_, _, ..], Some(found)) => {
                     let values = Vec::from_iter(same.iter().map(|(_, name)| name + 1));
                     // Each is held against all, so a decoder that keeps thousands would take too long.
-                    found
-                        .iter()
-                        .take(MOST_REPEATS)
-                        .for_each(|(_, name)| self.repeated(&values, name + 1));
+                    for (at, (_, name)) in found.iter().enumerate().take(MOST_REPEATS) {
+                        let likeliest = values[(values.len() + at).saturating_sub(found.len())];
+                        self.repeated(&values, likeliest, name + 1);
+                    }
                 }
                 (_, Some(_)) => has_extra = true,
                 (_, None) => missing = missing.or(Some(*node)),

@@ -49,7 +49,7 @@ pub(super) struct Verdict {
     pub(super) answer: Answer,
     pub(super) is_valid: bool,
     pub(super) deviations: Vec<Deviation>,
-    /// Its batch took a tenth of the time-out.
+    /// Its batch took a twentieth of the time-out.
     pub(super) is_slow: bool,
 }
 
@@ -220,7 +220,7 @@ impl<'a> Exam<'a> {
         let answers = self
             .panel
             .ask_until_it_fails(inputs, asking == Asking::Hurried)?;
-        let is_slow = began.elapsed() > self.selection.timeout / 10;
+        let is_slow = began.elapsed() > self.selection.timeout / 20;
         self.report.inputs += answers.len() as u64;
         let verdict = |(input, answer): (&Bytes, Answer)| {
             let is_valid = asking == Asking::Valid || recognise_document(input).is_some();
@@ -229,6 +229,12 @@ impl<'a> Exam<'a> {
                 if answer.value.is_none() {
                     self.silent_on.get_or_insert(input.clone());
                 }
+            }
+            if let (true, Outcome::Unsupported(why)) = (is_valid, &answer.outcome) {
+                return Err(Error(format!(
+                    "{} could not be given valid JSON: {why}",
+                    self.oracle.name
+                )));
             }
             let deviations = deviations(&self.oracle, input, is_valid, &answer)?;
             Ok(Verdict {

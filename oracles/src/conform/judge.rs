@@ -1,6 +1,7 @@
 //! Examines the oracles side by side, and adds it all up to a report.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::sync::atomic::Ordering::Relaxed;
 
 use jsontally_report::conform::{Conform, Examined, Fault};
@@ -12,30 +13,37 @@ use crate::run::Run;
 use crate::text::excerpt;
 use crate::{Error, Plan, Settings};
 
-/// Sweeps each oracle, and then gives it the inputs that `files` yields. The oracles have to be asked
-/// for values. The faults of `baseline` are not new.
-pub fn conform<'a>(
+/// Sweeps each oracle, and then gives it `files`. The oracles have to be asked for values. The
+/// faults of `baseline` are not new.
+pub fn conform(
     settings: &Settings,
-    files: &(dyn Fn() -> Files<'a> + Sync),
+    files: Files,
     baseline: Option<&Conform>,
 ) -> Result<Conform, Error> {
     let selection = &settings.selection;
-    let mut run = Run::new(settings, &Plan::Files(files()))?;
-    for drawn in files() {
-        match drawn {
-            Ok(_) => run.so_far.inputs += 1,
-            Err(reason) => run.stop(&Error(reason)),
-        }
+    let mut run = Run::new(settings, &Plan::Files(Box::new(iter::empty())))?;
+    // Each oracle comes to them in its own time, and a pipe can be read only once.
+    let files = Vec::from_iter(files.filter_map(|it| it.map_err(|why| run.stop(&Error(why))).ok()));
+    run.so_far.inputs = files.len() as u64;
+    let infos = run.panel.oracles();
+    for ways in infos.chunk_by(|a, b| a.decoder == b.decoder) {
+        let unread = files
+            .iter()
+            .find(|file| !ways.iter().any(|it| it.reads.covers(&file.bytes)));
+        let decoder = &ways[0].decoder;
+        (run.so_far.errors).extend(
+            unread.map(|it| format!("no selected way of {decoder} reads a document like {it}")),
+        );
     }
     selection
         .progress
         .oracles_due
-        .store(run.panel.oracles().len() as u64, Relaxed);
+        .store(infos.len() as u64, Relaxed);
     let exams = run.panel.each_alone(|panel| {
         let mut exam = Exam::new(panel, selection);
-        let files = files()
-            .flatten()
-            .map(|it| (Origin::file(it.to_string()), it.bytes));
+        let files = files
+            .iter()
+            .map(|it| (Origin::file(it.to_string()), it.bytes.clone()));
         let result = exam
             .sweep()
             .and_then(|()| exam.step(|it| it.try_each("files", files)));

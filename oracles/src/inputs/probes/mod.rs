@@ -35,7 +35,7 @@ fn small_probes() -> impl Iterator<Item = Probe> {
         .chain(sweeps::documents().map(Probe::plain))
 }
 
-/// Every document of the sweeps, which is some 200 MB.
+/// Every document of the sweeps, which is some 280 MB.
 pub(crate) fn whole_sweeps(after: u64) -> impl Iterator<Item = Drawn> {
     numbered(
         sweeps::all().map(|it| Probe::new(Role::Size, b"", it, 0)),
