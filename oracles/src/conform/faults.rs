@@ -23,7 +23,7 @@ pub(super) struct Charged {
     pub(super) input: Bytes,
     /// `None` if no new process showed it again.
     pub(super) finding: Option<Finding>,
-    pub(super) is_waived: bool,
+    is_waived: bool,
     axis: &'static str,
     /// Another deviation with at least this is put down to the same fault.
     signs: Signs,
@@ -46,13 +46,10 @@ impl Exam<'_> {
                 && (it.signs.least_bytes.is_some() || it.signs.features.first() == *first)
         };
         let is_alike = |it: &Charged| has_the_id(it) || it.signs.are_in(input, deviation);
-        let waivers = &self.selection.config.waivers;
+        let config = &self.selection.config;
         let known = self.faults.iter_mut().find(|it| {
             it.violation.law == deviation.law
-                && (!it.is_waived
-                    || waivers
-                        .iter()
-                        .any(|waiver| waiver.covers(&it.violation, waivable)))
+                && (!it.is_waived || config.waives(&it.violation, waivable))
                 && (deviation.law == Law::Rounding || is_alike(it))
         });
         known.map(|it| origin.note_in([&mut it.row])).is_some()
@@ -130,11 +127,8 @@ impl Exam<'_> {
         } else {
             Asking::Any
         };
-        let (violation, waivers) = (
-            Violation::by(&self.oracle, law, ""),
-            &self.selection.config.waivers,
-        );
-        let is_waived = |it: &[u8]| waivers.iter().any(|waiver| waiver.covers(&violation, it));
+        let (violation, config) = (Violation::by(&self.oracle, law, ""), &self.selection.config);
+        let is_waived = |it: &[u8]| config.waives(&violation, it);
         let (questions, features) = (
             LazyCell::new(|| Extent::of(input, reads).questions),
             in_the_part(input, deviation),
@@ -223,12 +217,7 @@ impl Exam<'_> {
         self.faults.push(Charged {
             row,
             finding: confirmed.map(|case| Finding::of_reading(oracle, violation.clone(), case)),
-            is_waived: self
-                .selection
-                .config
-                .waivers
-                .iter()
-                .any(|it| it.covers(&violation, input)),
+            is_waived: self.selection.config.waives(&violation, input),
             violation,
             input: input.clone(),
             axis: origin.axis,

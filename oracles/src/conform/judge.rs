@@ -98,16 +98,7 @@ fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<
         .flat_map(|it| &it.oracles)
         .find(|it| it.oracle.name == exam.oracle.name);
     for charged in exam.faults {
-        let waivers = exam
-            .selection
-            .config
-            .waivers
-            .iter()
-            .zip(&mut run.so_far.waivers);
-        for (_, reported) in waivers.filter(|(it, _)| it.covers(&charged.violation, &charged.input))
-        {
-            reported.matched += 1;
-        }
+        let waived = run.uses_a_waiver(&charged.violation, &charged.input);
         // The id of a fault that only a file shows says too little to stand for another file's.
         let is_the_same = |it: &Fault| {
             let has_the_files = || {
@@ -121,7 +112,7 @@ fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<
         };
         let is_known = before.is_some_and(|it| it.faults.iter().any(is_the_same));
         let Some(finding) = charged.finding else {
-            if !charged.is_waived {
+            if !waived {
                 run.store
                     .keep_unconfirmed(&charged.violation.detail, &charged.input)?;
             }
@@ -132,7 +123,7 @@ fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<
             row: charged.row,
             law: charged.violation.law.to_string(),
             new: !is_known,
-            waived: charged.is_waived,
+            waived,
             after: finding.case().after(),
             path,
             command,

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::text::{push_character, tokens};
 
-/// Of text that is not JSON it is a guess, which matches no tree of valid JSON by design.
+/// Of text that is not JSON it is a guess.
 pub(super) struct Tree<'a> {
     text: &'a [u8],
     /// In the order of the text. A member is its name and then its value.

@@ -126,8 +126,7 @@ impl<'a> Store<'a> {
         if let Some(name) = self.shown_by(panel, violation, &input.bytes)? {
             return Ok(Some(name));
         }
-        let waivers = &self.settings.selection.config.waivers;
-        let is_waived = |input: &[u8]| waivers.iter().any(|it| it.covers(violation, input));
+        let is_waived = |input: &[u8]| self.settings.selection.config.waives(violation, input);
         let small = shrunk(panel, violation, &input.bytes, is_waived);
         if let Some(name) = self.shown_by(panel, violation, &small)? {
             return Ok(Some(name));

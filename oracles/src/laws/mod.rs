@@ -244,6 +244,12 @@ pub(crate) fn judge(
         Law::Rule => rule(input, dialect, tally(input, dialect)),
         Law::Stable => stable::judge(input, dialect, extent),
         Law::Limit => limit::judge(input, dialect, &Reading::of(input, dialect), extent),
-        _ => Ok(()),
+        Law::Sound
+        | Law::Memory
+        | Law::Adapter
+        | Law::Crash
+        | Law::Misread
+        | Law::Rounding
+        | Law::Rejection => Ok(()),
     }
 }

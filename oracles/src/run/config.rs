@@ -67,6 +67,10 @@ impl Config {
         })
     }
 
+    pub(crate) fn waives(&self, violation: &Violation, input: &[u8]) -> bool {
+        self.waivers.iter().any(|it| it.covers(violation, input))
+    }
+
     /// Whether it adds a decoder called `name`.
     pub fn has(&self, name: &str) -> bool {
         self.decoders.iter().any(|it| it.name == name)

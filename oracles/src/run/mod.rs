@@ -232,7 +232,6 @@ impl<'a> Run<'a> {
         inputs: &[Input],
         violations: impl IntoIterator<Item = &'v mut Vec<Violation>>,
     ) -> Result<(), Error> {
-        let waivers = &self.settings.selection.config.waivers;
         let (mut crashes, mut charged) = (Vec::new(), Vec::new());
         for (input, violations) in inputs.iter().zip(violations) {
             violations.retain(|violation| {
@@ -242,9 +241,7 @@ impl<'a> Run<'a> {
                         return false;
                     }
                 }
-                let uses = waivers.iter().zip(&mut self.so_far.waivers);
-                let uses = uses.filter(|(it, _)| it.covers(violation, &input.bytes));
-                uses.map(|(_, reported)| reported.matched += 1).count() == 0
+                !self.uses_a_waiver(violation, &input.bytes)
             });
             self.so_far.broken += u64::from(!violations.is_empty());
             charged.extend(violations.iter().map(|it| (input, it.clone())));
@@ -252,6 +249,15 @@ impl<'a> Run<'a> {
         (crashes.iter())
             .try_for_each(|(input, it)| self.store.keep_crash(&mut self.panel, input, it))?;
         self.store.show_each_kind(&mut self.panel, &charged)
+    }
+
+    /// Whether any waiver covers `violation`. Each that does is counted as used.
+    pub(crate) fn uses_a_waiver(&mut self, violation: &Violation, input: &[u8]) -> bool {
+        let waivers = self.settings.selection.config.waivers.iter();
+        let uses = waivers
+            .zip(&mut self.so_far.waivers)
+            .filter(|(it, _)| it.covers(violation, input));
+        uses.map(|(_, reported)| reported.matched += 1).count() > 0
     }
 
     pub(crate) fn stop(&mut self, error: &Error) {
