@@ -18,7 +18,7 @@ Examples:
   jsontally conform --config jsontally.toml --oracle cmd --baseline known.json --sarif conform.sarif
 
 Exit status:
-  0  no fault, or none that the baseline lacks or no waiver excuses
+  0  no fault, or only those that the baseline has or a waiver excuses
   1  a fault
   2  it could not run, could not read a path, or left inputs untried";
 

@@ -11,6 +11,7 @@ import os
 import random
 import re
 import sys
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -97,6 +98,19 @@ def precise(text: str, most: int) -> str:
     return text
 
 
+def slowly(text: str, cut_length: int) -> str:
+    if len(text) == cut_length // 4:
+        time.sleep(0.6)
+    return text[1:] if len(text) == cut_length else text
+
+
+def dawdling(text: str, word: str) -> object:
+    if word not in text:
+        return text
+    time.sleep(4)
+    return refuse()
+
+
 # Each has the largest N, or CODE_POINT.
 FAULTS: dict[str, tuple[int, Callable[[int], Read]]] = {
     "cuts-strings": (MIB, lambda n: changing(str, lambda it: it[:n])),
@@ -154,6 +168,8 @@ OTHERS: dict[str, Callable[[int], Read]] = {
     "leaks-depth": lambda n: editing(lambda it: refuse() if it.count("[]") > n else it),
     "joins-line-ends": lambda _: changing(str, lambda it: it.replace("\r\n", "\n")),
     "limits-precision": lambda n: editing(lambda it: precise(it, n)),
+    "slow-and-cuts-one-length": lambda n: changing(str, lambda it: slowly(it, n)),
+    "dawdles-over-a-word": lambda n: editing(lambda it: dawdling(it, f"WORD{n}")),
     "anchors": lambda _: editing(expanded),
     "rounds": lambda _: floats(
         lambda it: math.nextafter(float(it), 0) if it == "0.25" else float(it)

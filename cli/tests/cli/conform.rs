@@ -329,6 +329,31 @@ fn a_file_is_judged_or_the_run_does_not_pass() {
 }
 
 #[test]
+fn a_slow_answer_spares_no_size() {
+    assert_each_is_found(&[(
+        "slow-and-cuts-one-length 262144",
+        &["misread/string"],
+        "262144 bytes",
+    )]);
+}
+
+#[test]
+fn a_rejection_that_was_not_shrunk_in_time_is_no_pass() {
+    let Some(folder) = with_mock() else { return };
+    folder.write(
+        "request",
+        format!(r#"["{}WORD7",9007199254740993]"#, "a".repeat(900)),
+    );
+    let run = run_with(
+        &folder,
+        "dawdles-over-a-word 7",
+        "",
+        &["conform", "request"],
+    );
+    run.exits(2).notes("no time to tell a limit from a fault");
+}
+
+#[test]
 fn a_hang_is_a_fault() {
     let Some(folder) = Folder::with_decoder() else {
         return;

@@ -35,6 +35,7 @@ impl Exam<'_> {
         let (sizes, least) = (scale.sizes(), Cell::new(0));
         // A larger one has twice the time.
         let last = sizes.iter().copied().rfind(|it| *it < 1 << 20).unwrap_or(0);
+        let mut has_tried_last = false;
         let sizes = sizes.into_iter().filter(|it| *it >= least.get());
         let documents = sizes.map(|size| (size, scale.document(size).into()));
         self.ask_each(documents, Asking::Valid, |exam, size, input, verdict| {
@@ -52,17 +53,18 @@ impl Exam<'_> {
                 // Each costs a process, so only some larger sizes are tried.
                 least.set(size.saturating_mul(4));
             }
-            if verdict.is_slow && input.len() > SLOW_BYTES && least.get() < last {
-                // The sizes between would each take longer, and one hang is enough to pay for. If
-                // the last hangs a new process, that needs no confirming.
-                least.set(if exam.hangs == 0 { last } else { u128::MAX });
-                exam.panel.restart(&[0]);
-            }
             if !is_rejected {
                 exam.charge_size(scale, before, size, input, &verdict)?;
             }
             (before, was_rejected) = (Some(size), is_rejected);
-            Ok(!verdict.has_hung())
+            let is_slow = verdict.is_slow && input.len() > SLOW_BYTES && size < last / 2;
+            if verdict.has_hung() || is_slow && exam.hangs > 0 {
+                // One hang is enough to pay for.
+                return Ok(false);
+            }
+            Ok(!(is_slow
+                && !std::mem::replace(&mut has_tried_last, true)
+                && exam.hangs_on(scale, last)?))
         })?;
         let rows = |exam: &Self| exam.faults.len() + exam.report.limits.len();
         let before = rows(self);
@@ -72,6 +74,19 @@ impl Exam<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Tries a large size out of turn, since the sizes before a hang would each take almost as long.
+    fn hangs_on(&mut self, scale: &Scale, size: u128) -> Result<bool, Error> {
+        // A hang of a new process needs no confirming.
+        self.panel.restart(&[0]);
+        let input = scale.document(size).into();
+        let verdict = self.ask_as(&input, Asking::Valid)?;
+        if verdict.has_hung() {
+            self.hangs += 1;
+            self.charge_on_scale(scale, size, &input, &verdict, Law::Crash)?;
+        }
+        Ok(verdict.has_hung())
     }
 
     fn charge_size(

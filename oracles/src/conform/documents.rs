@@ -9,7 +9,7 @@ use crate::diff::{Feature, Features, keeping, survey};
 use crate::inputs::generate;
 use crate::inputs::probes::{self, YAML};
 use crate::text::excerpt;
-use crate::{Answer, Bytes, Error, Outcome};
+use crate::{Answer, Bytes, Error, Law, Outcome};
 
 const GENERATED: usize = 2000;
 
@@ -112,6 +112,9 @@ impl Exam<'_> {
                     _ => keeping(input, Features::only(feature)).into(),
                 };
                 let verdict = self.ask_one(&alone)?;
+                if verdict.breaks(Law::Crash) {
+                    self.charge_all(&alone, &verdict, origin)?;
+                }
                 if !verdict.is_valid
                     && self.oracle.reads.covers(&alone)
                     && matches!(verdict.answer.outcome, Outcome::Accepted(_))

@@ -1,7 +1,7 @@
 //! From a deviation to a fault: whether it is one, whether it is new, and its finding.
 
 use std::cell::LazyCell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jsontally_report::conform::Row;
 
@@ -104,10 +104,21 @@ impl Exam<'_> {
         {
             return Ok(());
         }
-        let (small, answer, found) = self.shrunk(input, verdict, deviation);
+        let (time, began) = (self.time_to_shrink.min(shrink::TIME), Instant::now());
+        let (small, answer, found) = self.shrunk(input, verdict, deviation, time);
+        let took = began.elapsed();
+        self.time_to_shrink = self.time_to_shrink.saturating_sub(took);
         let is_excused = is_rejected
             && (self.may_reject(&small, origin, true)
                 || self.is_perhaps_past_a_limit(&small, origin));
+        // These excuses hold only for an input that has nothing else left in it.
+        if is_excused && took >= time {
+            let what = origin.file.clone().unwrap_or_else(|| excerpt(input));
+            let name = &self.oracle.name;
+            (self.errors).push(format!(
+                "{name} rejects {what}, and there was no time to tell a limit from a fault"
+            ));
+        }
         if is_excused || self.explains(&small, &found, origin, &small) {
             return Ok(());
         }
@@ -120,8 +131,9 @@ impl Exam<'_> {
         input: &Bytes,
         verdict: &Verdict,
         deviation: &Deviation,
+        time: Duration,
     ) -> (Bytes, Answer, Deviation) {
-        let (law, reads, began) = (deviation.law, self.oracle.reads, Instant::now());
+        let (law, reads) = (deviation.law, self.oracle.reads);
         let asking = if verdict.has_hung() {
             Asking::Hurried
         } else {
@@ -137,7 +149,7 @@ impl Exam<'_> {
             is_waived(input),
             (input.clone(), verdict.answer.clone(), deviation.clone()),
         );
-        shrink(input, self.time_to_shrink.min(shrink::TIME), |cut| {
+        shrink(input, time, |cut| {
             let is_as_valid = law == Law::Crash || recognise_document(cut).is_some();
             let has_another_reason = || {
                 let extent = Extent::of(cut, reads);
@@ -161,7 +173,6 @@ impl Exam<'_> {
             let found = verdict.deviations.into_iter().find(is_same);
             Some(found.map(|it| best = (cut, verdict.answer, it)).is_some())
         });
-        self.time_to_shrink = self.time_to_shrink.saturating_sub(began.elapsed());
         best
     }
 
