@@ -16,6 +16,7 @@ Examples:
   jsontally check answers/ --html report.html
   jsontally check --cases 1000000 --seed 7 --require-all
   jsontally check --subject 'python3 my_counter.py' --dialect lenient
+  jsontally check --python json5:loads --oracle cmd
   jsontally check --oracle-cmd 'ruby my_decoder.rb' --oracle cmd
   jsontally check --config jsontally.toml --oracle cmd --junit check.xml";
 

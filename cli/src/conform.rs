@@ -1,9 +1,9 @@
 //! `jsontally conform`: each decoder against the exact reading of RFC 8259.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use jsontally_oracles::conform;
+use jsontally_oracles::{Plan, Settings, conform};
 use jsontally_report::conform::Conform;
 
 use crate::output::{Status, shown};
@@ -45,17 +45,22 @@ pub fn run(args: &Args) -> Result<Status> {
     let read = (args.paths.iter().chain(&args.harness.config_file)).chain(&args.baseline);
     args.outputs.publish(read, || {
         let settings = args.harness.settings(true)?;
-        ensure!(
-            settings.selection.subject.is_none(),
-            "--subject is a counter, and has no meaning when decoders are judged"
-        );
-        let baseline = report::baseline(args.baseline.as_deref(), "conform")?;
         let (files, _) = args.harness.inputs_at(&args.paths, None);
         progress::showing("conform", &settings, None, || {
-            Ok(Conform {
-                baseline: args.baseline.as_deref().map(shown),
-                ..conform(&settings, files, baseline.as_ref())?
-            })
+            judge(&settings, Plan::Files(files), args.baseline.as_deref())
         })
+    })
+}
+
+/// What `conform` and `fuzz --conform` share.
+pub fn judge(settings: &Settings, plan: Plan, baseline: Option<&Path>) -> Result<Conform> {
+    ensure!(
+        settings.selection.subject.is_none(),
+        "--subject is a counter, and has no meaning when decoders are judged"
+    );
+    let known = report::baseline(baseline, "conform")?;
+    Ok(Conform {
+        baseline: baseline.map(shown),
+        ..conform(settings, plan, known.as_ref())?
     })
 }

@@ -15,6 +15,8 @@ pub const EXAMPLES: &str = "\
 Examples:
   jsontally diff --oracle node --oracle python
   jsontally diff requests/ --oracle go/struct --oracle jackson/tree --html diff.html
+  jsontally diff --vary requests/ --oracle go/struct --oracle node
+  jsontally diff --python ujson:loads@old/bin/python --python ujson:loads --oracle cmd
   jsontally diff --oracle serde_json/value --oracle-cmd 'ruby my_decoder.rb'
   jsontally diff --config jsontally.toml --oracle cmd --json > known.json
   jsontally diff --config jsontally.toml --oracle cmd --baseline known.json
@@ -34,6 +36,9 @@ Exit status:
 pub struct Args {
     #[command(flatten)]
     inputs: Inputs,
+    /// Take the files for honest requests, and also try what an attacker would make of each name and value
+    #[arg(long, requires = "paths")]
+    vary: bool,
     #[command(flatten)]
     harness: harness::Args,
     #[command(flatten)]
@@ -59,7 +64,11 @@ pub fn run(args: &Args) -> Result<Status> {
     args.outputs
         .publish(read.chain(&args.comparing.baseline), || {
             let settings = args.harness.settings(true)?;
-            progress::showing("diff", &settings, Some(count), || {
+            let (plan, count) = match plan {
+                Plan::Files(files) if args.vary => (Plan::varying(files), None),
+                plan => (plan, Some(count)),
+            };
+            progress::showing("diff", &settings, count, || {
                 args.comparing.run(&settings, plan)
             })
         })

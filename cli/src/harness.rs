@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jsontally::Dialect;
 use jsontally_oracles::inputs::{Files, Input};
-use jsontally_oracles::{Config, Selection, Settings, Target};
+use jsontally_oracles::{Config, Function, Runtime, Selection, Settings, Target};
 
 use crate::arguments::{byte_limit, dialect, files_at};
 use crate::output::{self, shown};
@@ -32,6 +32,12 @@ pub struct Args {
     /// Add a decoder: a shell command that prints a version line, then answers each line of hex with `ok N` or `rejected N`. May be repeated
     #[arg(long = "oracle-cmd", value_name = "CMD")]
     oracle_commands: Vec<String>,
+    /// Add a decoder: a Python function that takes bytes, and returns the value or raises. `@PATH` after it names the interpreter. May be repeated
+    #[arg(long, value_name = "MODULE:FUNCTION", value_parser = |it: &str| Function::parse(Runtime::Python, it))]
+    python: Vec<Function>,
+    /// The same for Node.js, with a function that takes a Buffer
+    #[arg(long, value_name = "MODULE:EXPORT", value_parser = |it: &str| Function::parse(Runtime::Node, it))]
+    node: Vec<Function>,
     /// Add the decoders and waivers of this TOML file. It holds commands, so it is read only when it is named
     #[arg(long = "config", value_name = "FILE")]
     pub config_file: Option<PathBuf>,
@@ -85,6 +91,7 @@ impl Args {
             selection: Selection {
                 oracles: self.oracles.clone(),
                 oracle_commands: self.oracle_commands.clone(),
+                functions: self.python.iter().chain(&self.node).cloned().collect(),
                 config: config.clone(),
                 dialect: self.dialect,
                 subject: self.subject.clone(),
@@ -96,6 +103,7 @@ impl Args {
             },
             fail_on_crash: self.fail_on_crash,
             sweep_all: self.sweep_all,
+            fail_fast: false,
             folder: self.findings.clone(),
             replay_command: Box::new(move |path, oracles, is_crash| {
                 self.repro_command(&config, path, oracles, is_crash)
@@ -165,6 +173,7 @@ impl Args {
         self.subject.iter().for_each(|it| add("--subject", it));
         if oracles.iter().any(|name| name.starts_with("cmd/")) {
             (self.oracle_commands.iter()).for_each(|it| add("--oracle-cmd", it));
+            (self.python.iter().chain(&self.node)).for_each(|it| add(it.flag(), &it.to_string()));
         }
         if oracles.iter().any(|name| config.has(name)) {
             (self.config_file.iter()).for_each(|it| add("--config", &it.to_string_lossy()));

@@ -11,6 +11,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"reflect"
 	"runtime"
 	"sort"
 	"strconv"
@@ -29,6 +30,9 @@ var ways = map[string]way{
 	"int":         intoField[int32],
 	"string":      intoField[string],
 }
+
+// reportCoverage is replaced in a build with coverage.go.
+var reportCoverage = func(answers *bufio.Writer, inputBytes int) {}
 
 // absent stands where there is no tree, since nil is JSON's null.
 type absent struct{}
@@ -74,6 +78,58 @@ func intoStruct(input []byte) (int, any, error) {
 		return 0, nil, err
 	}
 	return valuesIn(tree), tree, err
+}
+
+// typeOf makes the type that a service would declare. In fields, nil stands for any value.
+func typeOf(fields any) reflect.Type {
+	switch shape := fields.(type) {
+	case []any:
+		return reflect.SliceOf(typeOf(shape[0]))
+	case map[string]any:
+		var declared []reflect.StructField
+		for index, name := range sortedNames(shape) {
+			tag := reflect.StructTag(fmt.Sprintf("json:%q", name))
+			declared = append(declared, reflect.StructField{Name: fmt.Sprint("F", index), Type: typeOf(shape[name]), Tag: tag})
+		}
+		return reflect.PointerTo(reflect.StructOf(declared))
+	}
+	return reflect.TypeOf((*any)(nil)).Elem()
+}
+
+func treeOf(value reflect.Value) any {
+	switch {
+	case value.IsNil():
+		return nil
+	case value.Kind() == reflect.Slice:
+		items := make([]any, value.Len())
+		for index := range items {
+			items[index] = treeOf(value.Index(index))
+		}
+		return items
+	case value.Kind() == reflect.Pointer:
+		members := map[string]any{}
+		for index := 0; index < value.Elem().NumField(); index++ {
+			if field := value.Elem().Field(index); !field.IsNil() {
+				members[value.Elem().Type().Field(index).Tag.Get("json")] = treeOf(field)
+			}
+		}
+		return members
+	}
+	return value.Interface()
+}
+
+func intoFields(description string) way {
+	var fields any
+	if err := json.Unmarshal([]byte(description), &fields); err != nil {
+		log.Fatal(err)
+	}
+	declared := typeOf(fields).Elem()
+	return func(input []byte) (int, any, error) {
+		target := reflect.New(declared)
+		err := json.Unmarshal(input, target.Interface())
+		tree := treeOf(target)
+		return valuesIn(tree), tree, err
+	}
 }
 
 func intoField[T any](input []byte) (int, any, error) {
@@ -162,6 +218,16 @@ func writeString(text *bytes.Buffer, value string) {
 	text.WriteByte('"')
 }
 
+// A map's order is random, and an answer has to be repeatable.
+func sortedNames(members map[string]any) []string {
+	names := make([]string, 0, len(members))
+	for name := range members {
+		names = append(names, name)
+	}
+	sort.Strings(names)
+	return names
+}
+
 func writeTree(text *bytes.Buffer, tree any) {
 	switch value := tree.(type) {
 	case []any:
@@ -174,14 +240,8 @@ func writeTree(text *bytes.Buffer, tree any) {
 		}
 		text.WriteByte(']')
 	case map[string]any:
-		// A map's order is random, and an answer has to be repeatable.
-		names := make([]string, 0, len(value))
-		for name := range value {
-			names = append(names, name)
-		}
-		sort.Strings(names)
 		text.WriteByte('{')
-		for index, name := range names {
+		for index, name := range sortedNames(value) {
 			if index > 0 {
 				text.WriteByte(',')
 			}
@@ -219,6 +279,9 @@ func (stdin flushingStdin) Read(block []byte) (int, error) {
 
 func main() {
 	decode := ways[os.Args[1]]
+	if fields := os.Getenv("JSONTALLY_FIELDS"); fields != "" {
+		decode = intoFields(fields)
+	}
 	wantsValues := os.Getenv("JSONTALLY_VALUES") == "1"
 	// The collector would otherwise wake a thread on every core.
 	runtime.GOMAXPROCS(1)
@@ -235,6 +298,7 @@ func main() {
 			log.Fatal(err)
 		}
 		built, tree, err := decode(line[:length])
+		reportCoverage(answers, length)
 		_, isAbsent := tree.(absent)
 		switch {
 		case err != nil:

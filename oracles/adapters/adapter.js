@@ -1,5 +1,8 @@
-// Makes an oracle of JSON.parse.
+// Makes an oracle of JSON.parse, or of a user's MODULE:EXPORT. With that may come the source of tracer.js.
 "use strict";
+
+const fs = require("node:fs");
+const path = require("node:path");
 
 const wantsValues = process.env.JSONTALLY_VALUES === "1";
 
@@ -10,19 +13,44 @@ Error.stackTraceLimit = 0;
 const utf8 = new TextDecoder();
 
 /**
+ * What a value of a user's own type stands for. One that is no JSON never looks like any.
+ * @param {any} value
+ * @returns {string | [unknown, unknown][] | {elements: unknown[]}} a scalar's text, members or elements
+ */
+function plain(value) {
+  if (typeof value === "string") return quoted(value);
+  if (typeof value === "number") return Object.is(value, -0) ? "-0.0" : String(value).replace(/^-?\d+$/, "$&.0");
+  if (value === null || typeof value === "boolean" || typeof value === "bigint") return String(value);
+  if (typeof value !== "object") return quoted(`<${String(value)}>`);
+  if (Array.isArray(value)) return { elements: value };
+  if (value instanceof Map) return [...value];
+  if (value instanceof Set) return { elements: [...value] };
+  if (value instanceof String || value instanceof Number || value instanceof Boolean) return plain(value.valueOf());
+  // Such as a date, or a class for exact numbers.
+  const describe = Object.getPrototypeOf(value)?.toString;
+  if (typeof describe === "function" && describe !== Object.prototype.toString && describe !== Array.prototype.toString) {
+    const text = String(describe.call(value));
+    if (/^-?(\d+(\.\d+)?(e[-+]?\d+)?|Infinity|NaN)$/i.test(text)) return text;
+    if (Object.keys(value).length === 0) return quoted(`<${text}>`);
+  }
+  return Object.entries(value);
+}
+
+/**
  * Walks without recursion, since JSON.parse reads any depth.
  * @param {unknown} tree
+ * @param {number} most
  * @returns {number}
  */
-function valuesIn(tree) {
+function valuesIn(tree, most) {
   let values = 0;
   const pending = [tree];
-  while (pending.length > 0) {
+  while (pending.length > 0 && values < most) {
     const value = pending.pop();
     values += 1;
-    if (typeof value === "object" && value !== null) {
-      for (const child of Object.values(value)) pending.push(child);
-    }
+    const inside = typeof value === "object" && value !== null ? plain(value) : "";
+    if (Array.isArray(inside)) for (const member of inside) pending.push(member[1]);
+    else if (typeof inside !== "string") for (const element of inside.elements) pending.push(element);
   }
   return values;
 }
@@ -43,61 +71,131 @@ function quoted(text) {
 }
 
 /**
- * @param {unknown} value
- * @returns {string | object} a scalar's text, or the container itself
- */
-function spelled(value) {
-  if (typeof value === "string") return quoted(value);
-  if (typeof value === "object" && value !== null) return value;
-  return Object.is(value, -0) ? "-0.0" : String(value).replace(/^-?\d+$/, "$&.0");
-}
-
-/**
  * @param {unknown} tree
  * @returns {string}
  */
 function textOf(tree) {
   let text = "";
-  const pending = [spelled(tree)];
+  const pending = [plain(tree)];
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     if (typeof next === "string") {
       text += next;
-      continue;
-    }
-    const isArray = Array.isArray(next);
-    text += isArray ? "[" : "{";
-    pending.push(isArray ? "]" : "}");
-    const members = Object.entries(next);
-    for (let index = members.length - 1; index >= 0; index--) {
-      const [name, value] = members[index];
-      pending.push(spelled(value), (index > 0 ? "," : "") + (isArray ? "" : `${quoted(name)}:`));
+    } else if (Array.isArray(next)) {
+      text += "{";
+      pending.push("}");
+      for (let index = next.length - 1; index >= 0; index--) {
+        const [name, value] = next[index];
+        const spelled = quoted(typeof name === "string" ? name : `<${String(name)}>`);
+        pending.push(plain(value), `${index > 0 ? "," : ""}${spelled}:`);
+      }
+    } else {
+      text += "[";
+      pending.push("]");
+      for (let index = next.elements.length - 1; index >= 0; index--) {
+        pending.push(plain(next.elements[index]), index > 0 ? "," : "");
+      }
     }
   }
   return text;
 }
 
 /**
- * JSON.parse shows nothing of what it built before an error: a reviver runs only on success.
- * @param {string} line
+ * @param {Buffer} body
+ * @param {unknown} tree
  * @returns {string}
  */
-function answer(line) {
-  let tree;
-  try {
-    tree = JSON.parse(utf8.decode(Buffer.from(line, "hex")));
-  } catch (error) {
-    if (error instanceof SyntaxError) return "rejected 0\n";
-    throw error;
+function accepted(body, tree) {
+  if (tree === undefined || (tree === null && body.toString().trim() === "")) {
+    return wantsValues ? `ok 0 ${Buffer.from(textOf(tree)).toString("hex")}\n` : "ok 0\n";
   }
-  const value = wantsValues ? ` ${Buffer.from(textOf(tree)).toString("hex")}` : "";
-  return `ok ${valuesIn(tree)}${value}\n`;
+  // Far more than any count, and the end of a walk through a value that holds itself.
+  const most = 4 * body.length + (1 << 16);
+  const built = valuesIn(tree, most);
+  return `ok ${built}${wantsValues && built < most ? ` ${Buffer.from(textOf(tree)).toString("hex")}` : ""}\n`;
 }
 
-process.stdout.write(`${process.version}\n`);
-let unfinished = "";
-process.stdin.setEncoding("latin1").on("data", (block) => {
-  const lines = String(block).split("\n");
-  lines[0] = unfinished + lines[0];
-  unfinished = lines.pop() ?? "";
-  process.stdout.write(lines.map(answer).join(""));
+/**
+ * @typedef {(body: Buffer) => string | Promise<string>} Answer
+ * @param {(body: Buffer) => any} decode
+ * @param {(error: unknown) => boolean} isRejection
+ * @returns {Answer}
+ */
+function ofFinishedTrees(decode, isRejection) {
+  const rejected = (/** @type {unknown} */ error) => {
+    if (!isRejection(error)) throw error;
+    return "rejected 0\n";
+  };
+  return (body) => {
+    let tree;
+    try {
+      tree = decode(body);
+    } catch (error) {
+      return rejected(error);
+    }
+    return tree instanceof Promise ? tree.then((it) => accepted(body, it), rejected) : accepted(body, tree);
+  };
+}
+
+/**
+ * @param {string} name
+ * @param {string} tracerSource
+ * @returns {Promise<[string, Answer]>}
+ */
+async function usersFunction(name, tracerSource) {
+  const isTraced = process.env.JSONTALLY_COVERAGE === "1";
+  const tracing = { exports: (/** @type {Answer} */ answer) => answer };
+  if (isTraced) new Function("require", "module", tracerSource)(require, tracing);
+  const [source, exported] = name.split(":");
+  const file = ["", ".js", ".mjs", ".cjs"]
+    .map((ending) => path.resolve(source + ending))
+    .find((it) => fs.statSync(it, { throwIfNoEntry: false })?.isFile());
+  const local = file ?? (/^[./]/.test(source) ? require.resolve(path.resolve(source)) : undefined);
+  const loaded = await import(local ? require("node:url").pathToFileURL(local).href : source);
+  const steps = exported.split(".");
+  const last = steps.pop() ?? "";
+  // Of a CommonJS module, `import` may show the exports only under `default`.
+  const owner = [loaded.default, loaded]
+    .map((start) => steps.reduce((it, step) => it?.[step], start))
+    .find((it) => typeof it?.[last] === "function" && (steps.length > 0 || (loaded[last] ?? it[last]) === it[last]));
+  if (!owner) throw new Error(`${source} exports no function ${exported}`);
+  const manifest = (local ? [path.resolve(source)] : (require.resolve.paths(source) ?? []).map((it) => path.join(it, source)))
+    .map((it) => path.join(it, "package.json"))
+    .find((it) => fs.existsSync(it));
+  const release = manifest ? ` ${require(manifest).version}` : "";
+  const answer = ofFinishedTrees((body) => owner[last](body), () => true);
+  return [`${name}${release} on Node.js ${process.version}`, tracing.exports(answer)];
+}
+
+async function main() {
+  // A decoder that prints must not get between the replies.
+  const reply = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const [name, tracerSource] = process.argv.splice(1);
+  // JSON.parse shows nothing of what it built before an error: a reviver runs only on success.
+  const [version, answer] = name.includes(":")
+    ? await usersFunction(name, tracerSource)
+    : [process.version, ofFinishedTrees((body) => JSON.parse(utf8.decode(body)), (it) => it instanceof SyntaxError)];
+  reply(`${version}\n`);
+  let unfinished = "";
+  for await (const block of process.stdin.setEncoding("latin1")) {
+    const lines = String(block).split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    let [replies, due] = ["", Date.now() + 20];
+    for (const line of lines) {
+      const answered = answer(Buffer.from(line, "hex"));
+      replies += typeof answered === "string" ? answered : await answered;
+      // The time-out is for one answer, not for a batch.
+      if (Date.now() > due) {
+        reply(replies);
+        [replies, due] = ["", Date.now() + 20];
+      }
+    }
+    reply(replies);
+  }
+}
+
+main().catch((error) => {
+  console.error(String(error));
+  process.exit(1);
 });

@@ -1,4 +1,8 @@
-"""Makes oracles of Python's decoders, on bytes. The argument names the module."""
+"""Makes oracles of Python's decoders, on bytes.
+
+The first argument is a built-in decoder's module, or a user's MODULE:FUNCTION. With that may come
+the source of tracer.py.
+"""
 
 from __future__ import annotations
 
@@ -6,15 +10,23 @@ import binascii
 import importlib
 import json
 import os
-import platform
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from decimal import Decimal
+from enum import Enum
+from functools import reduce
+from importlib.machinery import PathFinder
+from typing import Any
 
-# Returns whether the input was accepted, and how many values were built.
-Count = Callable[[bytes], tuple[bool, int]]
 Decode = Callable[[bytes], object]
+# The reply about one input.
+Answer = Callable[[bytes], str]
 
+PYTHON = sys.version.split()[0]
+WANTS_VALUES = os.environ.get("JSONTALLY_VALUES") == "1"
 REJECTIONS = (ValueError, RecursionError)
+SCALARS = {str, int, float, bool, type(None)}
 COUNTED = object()
 ESCAPES = {byte: f"\\u{byte:04x}" for byte in range(32)} | {34: '\\"', 92: "\\\\"}
 SPELLINGS = {
@@ -27,16 +39,41 @@ SPELLINGS = {
 }
 
 
-def values_in(pending: list[object]) -> int:
+def plain(value: Any) -> object:  # noqa: ANN401
+    """What a value of a user's own type stands for. One that is no JSON never looks like any."""
+    if isinstance(value, Enum):
+        return plain(value.value)
+    if isinstance(value, (bytes, bytearray)):
+        return value.decode("utf-8", "surrogateescape")
+    if type(value) in SCALARS or isinstance(value, Decimal):
+        return value
+    for kind, exact in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
+        if isinstance(value, kind):
+            return exact(value)  # type: ignore[operator]
+    if isinstance(value, Mapping):
+        return dict(value.items())
+    if isinstance(value, (Sequence, Set)):
+        return list(value)
+    slots = [name for it in type(value).__mro__ for name in getattr(it, "__slots__", ())]
+    names = [*getattr(value, "__dict__", ()), *slots]
+    fields = {it: getattr(value, it) for it in names if it[:2] != "__" and hasattr(value, it)}
+    return fields or f"<{type(value).__name__} {value}>"
+
+
+def values_in(pending: list[object], most: int = sys.maxsize) -> int:
     values = 0
-    while pending:
+    while pending and values < most:
         value = pending.pop()
         if value is not COUNTED:
             values += 1
-            if isinstance(value, list):
-                pending.extend(value)
-            elif isinstance(value, dict):
-                pending.extend(value.values())
+            kind = type(value)
+            if kind not in SCALARS:
+                if kind is not list and kind is not dict:
+                    value = plain(value)
+                if type(value) is list:
+                    pending += value
+                elif type(value) is dict:
+                    pending += value.values()
     return values
 
 
@@ -84,56 +121,120 @@ class CountingDecoder(json.JSONDecoder):
         return True, self.built
 
 
-def load(name: str) -> tuple[str, Decode, Count]:
-    if name == "json":
-        return platform.python_version(), json.loads, CountingDecoder().count
+def built_in(name: str) -> tuple[str, Answer]:
     module = importlib.import_module(name)
-    if name == "msgspec":
-        decode: Decode = module.json.decode
-    else:
-        decode = module.from_json if name == "pydantic_core" else module.loads
+    if name == "json":
+        count = CountingDecoder().count
 
-    def count_finished_tree(body: bytes) -> tuple[bool, int]:
+        def answer(body: bytes) -> str:
+            accepted, built = count(body)
+            if not accepted:
+                return f"rejected {built}\n"
+            return f"ok {built} {hex_of(json.loads(body))}\n" if WANTS_VALUES else f"ok {built}\n"
+
+        return PYTHON, answer
+    path = {"msgspec": "json.decode", "pydantic_core": "from_json"}.get(name, "loads")
+    return module.__version__, of_finished_trees(attribute(module, path), REJECTIONS)
+
+
+def attribute(module: object, path: str) -> Any:  # noqa: ANN401
+    return reduce(getattr, path.split("."), module)
+
+
+def of_finished_trees(decode: Decode, rejections: tuple[type[Exception], ...]) -> Answer:
+    def answer(body: bytes) -> str:
         try:
-            return True, values_in([decode(body)])
-        except REJECTIONS:
-            return False, 0
+            tree = decode(body)
+        except rejections:
+            return "rejected 0\n"
+        if tree is None and not body.strip():
+            return "ok 0\n"
+        # Far more than any count, and the end of a walk through a value that holds itself.
+        most = 4 * len(body) + (1 << 16)
+        built = values_in([tree], most)
+        return f"ok {built} {hex_of(tree)}\n" if WANTS_VALUES and built < most else f"ok {built}\n"
 
-    return module.__version__, decode, count_finished_tree
+    return answer
+
+
+def users_function(name: str, tracer_source: str | None = None) -> tuple[str, Answer]:
+    module_name, _, path = name.partition(":")
+    tracer = None
+    if tracer_source and os.environ.get("JSONTALLY_COVERAGE") == "1":
+        scope: dict[str, Any] = {"__name__": "tracer"}
+        exec(compile(tracer_source, "tracer.py", "exec"), scope)
+        tracer = scope["Tracer"]()
+    # What this program has imported must not stand in for a module of the user's, or for its rewriting.
+    tops = {it.partition(".")[0] for it in sys.modules} - {"__main__"}
+    found = (PathFinder.find_spec(it, [os.getcwd()]) for it in tops)
+    hidden = {"json"} | {it.name for it in found if it and it.origin}
+    for it in [it for it in sys.modules if it.partition(".")[0] in hidden]:
+        del sys.modules[it]
+    sys.path.insert(0, os.getcwd())
+    decode = attribute(importlib.import_module(module_name), path)
+    if not callable(decode):
+        sys.exit(f"{name} is no function")
+    release = getattr(sys.modules[module_name.partition(".")[0]], "__version__", "")
+    version = " ".join(f"{name} {release} on Python {PYTHON}".split())
+    answer = of_finished_trees(decode, (Exception,))
+    if tracer is None:
+        return version, answer
+    begin, report = tracer.begin, tracer.report
+
+    def traced(body: bytes) -> str:
+        begin()
+        reply = answer(body)
+        return f"{report(body, answer)}{reply}"
+
+    return version, traced
 
 
 def quoted(text: str) -> str:
     return f'"{text.translate(ESCAPES)}"'
 
 
+def spelled(value: object) -> str:
+    if type(value) is str:
+        return quoted(value)
+    # `repr` refuses a long integer, and the limit on that is the decoder's too.
+    is_long = type(value) is int and value.bit_length() > 1024
+    spelling = str(Decimal(value) if is_long else value)  # type: ignore[arg-type]
+    return SPELLINGS.get(spelling, spelling)
+
+
 def pieces(tree: object) -> Iterator[str]:
-    """Walks without recursion. Punctuation waits on the stack in a tuple, which no tree holds."""
-    pending = [tree]
+    """Walks without recursion. Each value waits on the stack with the text that goes before it."""
+    pending = [("", tree)]
     while pending:
-        value = pending.pop()
-        if isinstance(value, tuple):
-            yield value[0]
-        elif isinstance(value, str):
-            yield quoted(value)
-        elif isinstance(value, (list, dict)):
-            is_array = isinstance(value, list)
-            yield "[" if is_array else "{"
-            pending.append(("]" if is_array else "}",))
-            for index, item in reversed(list(enumerate(value))):
-                comma = "," if index else ""
-                if is_array:
-                    pending += (item, (comma,))
-                else:
-                    pending += (value[item], (f"{comma}{quoted(item)}:",))
+        before, value = pending.pop()
+        if type(value) not in SCALARS and type(value) not in (list, dict) and value is not COUNTED:
+            value = plain(value)
+        if type(value) is list:
+            yield f"{before}["
+            pending.append(("]", COUNTED))
+            pending += reversed([("," if at else "", it) for at, it in enumerate(value)])
+        elif type(value) is dict:
+            yield f"{before}{{"
+            pending.append(("}", COUNTED))
+            items = enumerate(value.items())
+            pending += reversed([(f"{',' * (at > 0)}{named(n)}:", it) for at, (n, it) in items])
         else:
-            spelling = repr(value)
-            yield SPELLINGS.get(spelling, spelling)
+            yield before if value is COUNTED else before + spelled(value)
 
 
-def batches() -> Iterator[list[bytes]]:
+def named(name: object) -> str:
+    name = name if type(name) is str else plain(name)
+    return quoted(name if type(name) is str else f"<{name}>")
+
+
+def hex_of(tree: object) -> str:
+    return "".join(pieces(tree)).encode("utf-8", "backslashreplace").hex()
+
+
+def batches(source: int) -> Iterator[list[bytes]]:
     """Yields the whole lines that have come, and never waits for more while it holds one."""
     unfinished: list[bytes] = []
-    while block := os.read(0, 1 << 16):
+    while block := os.read(source, 1 << 16):
         unfinished.append(block)
         if b"\n" in block:
             *lines, rest = b"".join(unfinished).split(b"\n")
@@ -142,24 +243,26 @@ def batches() -> Iterator[list[bytes]]:
 
 
 def main() -> None:
+    # A decoder that prints or reads must not get between the questions and the replies.
+    source, replies = os.dup(0), os.fdopen(os.dup(1), "w", 1 << 16)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    arguments, sys.argv = [it for it in sys.argv[1:] if it != "--"], sys.argv[:1]
+    load = users_function if ":" in arguments[0] else built_in
     try:
-        version, decode, count = load(sys.argv[1])
-    except ImportError as error:
+        version, answer = load(*arguments)
+    except (ImportError, AttributeError) as error:
         sys.exit(str(error))
-    wants_values = os.environ.get("JSONTALLY_VALUES") == "1"
-
-    def answer(body: bytes) -> str:
-        accepted, built = count(body)
-        if not accepted:
-            return f"rejected {built}\n"
-        if not wants_values:
-            return f"ok {built}\n"
-        text = "".join(pieces(decode(body))).encode("utf-8", "backslashreplace")
-        return f"ok {built} {text.hex()}\n"
-
-    print(version, flush=True)
-    for lines in batches():
-        print("".join(map(answer, map(binascii.a2b_hex, lines))), end="", flush=True)
+    print(version, file=replies, flush=True)
+    for lines in batches(source):
+        due = time.monotonic() + 0.02
+        for line in lines:
+            replies.write(answer(binascii.a2b_hex(line)))
+            # The time-out is for one answer, not for a batch.
+            if time.monotonic() > due:
+                replies.flush()
+                due = time.monotonic() + 0.02
+        replies.flush()
 
 
 if __name__ == "__main__":

@@ -133,6 +133,9 @@ bool decode(const std::string &input, Walk &count, Walk &value);
 // The way to decode, which is the adapter's argument.
 inline std::string_view way;
 
+// In coverage.c, which is linked in only for a fuzzer.
+extern "C" void jsontally_report(size_t input_bytes);
+
 inline void answer(const char *line, size_t length, bool wants_value) {
   static std::string input;
   input.resize(length / 2);
@@ -151,6 +154,9 @@ inline void answer(const char *line, size_t length, bool wants_value) {
     value.longest_text = 8 * length + 1024;
   }
   bool accepted = decode(input, count, value);
+#ifdef JSONTALLY_COVERAGE
+  jsontally_report(input.size());
+#endif
   std::printf(accepted ? "ok %ju" : "rejected %ju", uintmax_t(count.built));
   if (accepted && value.writes && !value.text.empty()) {
     std::string hex(1 + 2 * value.text.size(), ' ');

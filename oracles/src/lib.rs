@@ -5,7 +5,8 @@
 //!
 //! | module | job |
 //! | --- | --- |
-//! | [`inputs`] | the sources: probes, sweeps, generators, mutation, fuzz targets |
+//! | [`inputs`] | the sources: probes, sweeps, generators, varied samples, fuzz targets |
+//! | `fuzzer` | the source that learns from coverage and answers, on LibAFL |
 //! | `decoders`, `adapters/` | one trait for a decoder, in this process or another |
 //! | `run` | the one loop, its panel of oracles, waivers and the verdict |
 //! | [`laws`] | the judge of `check`: what a counter and an adapter owe |
@@ -15,12 +16,15 @@
 //!
 //! # Invariants
 //!
-//! - This crate knows no fuzzer. Whatever one fuzz execution finds on an input, the full law finds too.
+//! - Whatever one execution of a fuzz target finds on an input, the full law finds too.
 //! - The recogniser and the reference share no code with the counter, and no decoder defines "valid".
+//! - A finding is confirmed by a process that runs without coverage.
 //! - An oracle that builds nothing, or less than it must have, fails the run.
 //! - No decoder's own encoder writes the value that it read.
 //! - `inputs/generate/recipes.rs` and the `id` of a difference or a fault never change, because stored corpora and
 //!   baselines depend on them.
+
+#![cfg_attr(not(feature = "fuzzer"), allow(dead_code))]
 
 mod conform;
 mod decoders;
@@ -28,20 +32,26 @@ mod diff;
 mod error;
 mod files;
 mod findings;
+#[cfg(feature = "fuzzer")]
+mod fuzzer;
 pub mod inputs;
 pub mod laws;
 mod number;
 mod run;
 pub mod text;
+mod tree;
 
-pub use conform::conform;
+pub use conform::{conform, hold_rust_values};
 pub use decoders::{
-    Answer, CountingAllocator, Meter, OracleInfo, Outcome, RustOracle, Selection, Skipped,
+    Answer, CountingAllocator, Function, Meter, OracleInfo, Outcome, Runtime, RustOracle,
+    Selection, Skipped,
 };
 pub use diff::diff;
 pub use error::Error;
 pub use files::{is_stream, write_whole};
 pub use findings::{Case, Culprit, Fault, Finding, Judged, Replay, Seen, keep_input};
+#[cfg(feature = "fuzzer")]
+pub use fuzzer::{Campaign, dictionary};
 pub use inputs::{Bytes, Target, shapes};
 pub use laws::{Law, Violation, check};
 pub use run::{Config, Panel, Plan, Progress, Row, Settings};

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::fuzz::Fuzzing;
+
 /// One run of `check` or `fuzz`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Check {
@@ -64,6 +66,9 @@ pub struct Check {
     /// The waivers of the configuration file.
     #[serde(default)]
     pub waivers: Vec<Waiver>,
+    /// Set in a run of `fuzz`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fuzzing: Option<Fuzzing>,
     /// Inputs by oracles.
     pub matrix: Matrix,
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Oracle, Skip, Status, Waiver};
+use crate::fuzz::Fuzzing;
 
 /// One run of `conform`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -33,6 +34,9 @@ pub struct Conform {
     pub errors: Vec<String>,
     /// The waivers of the configuration file.
     pub waivers: Vec<Waiver>,
+    /// Set in a run of `fuzz`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fuzzing: Option<Fuzzing>,
 }
 
 /// How one oracle reads JSON.
@@ -70,7 +74,7 @@ pub struct Row {
     pub excerpt: String,
     /// The value that it read, in the same form.
     pub reading: Option<String>,
-    /// The sweep that found it, or `files`.
+    /// The sweep that found it, or `files` or `fuzz`.
     pub from: String,
     /// The user's files that it explains.
     pub files: Vec<String>,

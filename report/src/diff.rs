@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Crash, Found, Oracle, Skip, Status, Waiver};
+use crate::fuzz::Fuzzing;
 
 /// One run of `diff` or `fuzz --diff`.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -53,6 +54,9 @@ pub struct Diff {
     /// The waivers of the configuration file.
     #[serde(default)]
     pub waivers: Vec<Waiver>,
+    /// Set in a run of `fuzz`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fuzzing: Option<Fuzzing>,
 }
 
 /// An oracle that was compared.
@@ -90,6 +94,9 @@ pub struct Difference {
     pub path: String,
     /// The command that replays it.
     pub command: String,
+    /// The paths in the samples, such as `.params.name`, at which a change showed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub at: Vec<String>,
     /// As many as it takes to show each pair of oracles once.
     pub examples: Vec<Example>,
 }

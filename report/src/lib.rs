@@ -5,6 +5,7 @@
 pub mod check;
 pub mod conform;
 pub mod diff;
+pub mod fuzz;
 pub mod verify;
 
 /// The `format` of every report.

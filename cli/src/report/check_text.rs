@@ -12,6 +12,8 @@ pub const IDLE: &str = "built nothing, so any count would pass against it";
 pub fn print(out: &mut impl Write, check: &Check) -> io::Result<()> {
     print_totals(out, check)?;
     print_profiles(out, check)?;
+    (super::fuzzing::notes(check.fuzzing.as_ref()).iter())
+        .try_for_each(|it| label(out, "NOTE", it))?;
     print_notes(out, &check.skipped, &check.waivers)?;
     writeln!(out)?;
     print_faults(out, &check.crashes, &check.findings)?;
@@ -76,7 +78,7 @@ fn print_profiles(out: &mut impl Write, check: &Check) -> io::Result<()> {
     for profile in &check.decoders {
         let (decoder, accepts) = (&profile.decoder, &profile.accepts);
         let bound = match &profile.bounded_by {
-            Some(dialect) => format!("the {dialect} dialect bounds it"),
+            Some(dialect) => format!("the {dialect} dialect bounds it on these inputs"),
             None => "no dialect is known to bound it".to_owned(),
         };
         writeln!(out, "{decoder}: {bound}")?;

@@ -14,6 +14,7 @@ struct Section<'a> {
     step: &'a str,
     report: &'a Check,
     conclusion: String,
+    notes: Vec<String>,
     /// The inputs that have no row in the matrix.
     left_out: u64,
     /// What the matrix can be filtered by: each decoder, and each of its ways if it has several.
@@ -113,6 +114,7 @@ fn section<'a>(step: &'a str, report: &'a Check) -> Section<'a> {
         step,
         report,
         conclusion: conclusion(report),
+        notes: super::fuzzing::notes(report.fuzzing.as_ref()),
         left_out: inputs.saturating_sub(report.matrix.rows.len() as u64),
         sides,
     }

@@ -9,6 +9,7 @@ use minijinja::context;
 use serde::Serialize;
 
 use super::check_text::{caveats, print_notes};
+use super::fuzzing;
 use super::render::Document;
 use crate::output::{self, BAD, NOTABLE, printable, row};
 
@@ -141,6 +142,7 @@ pub fn document(report: &Conform) -> Document {
             skipped => report.skipped,
             waivers => report.waivers,
             conclusion => conclusion(report),
+            notes => fuzzing::notes(report.fuzzing.as_ref()),
             decoders => decoders(report),
         },
     }
@@ -163,6 +165,8 @@ pub fn print(out: &mut impl Write, report: &Conform) -> io::Result<()> {
         output::table(out, 2, &rows)?;
         writeln!(out)?;
     }
+    (fuzzing::notes(report.fuzzing.as_ref()).iter())
+        .try_for_each(|it| output::label(out, "NOTE", it))?;
     print_notes(out, &report.skipped, &report.waivers)?;
     output::verdict(
         out,

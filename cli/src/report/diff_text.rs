@@ -12,6 +12,9 @@ use crate::output::{self, BAD, label, printable};
 /// Longer readings are not lined up.
 const READING_COLUMN: usize = 40;
 
+/// The page and the JSON name them all.
+const NAMED_PATHS: usize = 8;
+
 pub fn print(out: &mut impl Write, report: &Diff) -> io::Result<()> {
     for difference in report.differences.iter().filter(|it| it.new) {
         print_difference(out, difference, report.baseline.is_some())?;
@@ -23,7 +26,7 @@ pub fn print(out: &mut impl Write, report: &Diff) -> io::Result<()> {
     output::verdict(out, report.status, &summary)
 }
 
-/// What was not compared.
+/// What was not compared, and what steered a fuzzer.
 pub fn notes(report: &Diff) -> Vec<String> {
     let silent = report.oracles.iter().filter(|it| it.acceptance_only);
     let silent = Vec::from_iter(silent.map(|it| &*it.oracle.name)).join(", ");
@@ -44,6 +47,7 @@ pub fn notes(report: &Diff) -> Vec<String> {
             "{first} and {second}, and {others}, read no input in common"
         ));
     }
+    notes.extend(super::fuzzing::notes(report.fuzzing.as_ref()));
     notes
 }
 
@@ -84,6 +88,16 @@ fn print_difference(
             let pair = printable(&format!("{first} against {second}"));
             writeln!(out, "  new:    {pair}")?;
         }
+    }
+    if !difference.at.is_empty() {
+        let (named, more) = difference.at.split_at(difference.at.len().min(NAMED_PATHS));
+        let more = (!more.is_empty()).then(|| format!(" and {} more", more.len()));
+        writeln!(
+            out,
+            "  at:     {}{}",
+            printable(&named.join(", ")),
+            more.unwrap_or_default()
+        )?;
     }
     if let more @ 1.. = examples.len() - 1 {
         writeln!(

@@ -4,6 +4,7 @@ pub mod check_text;
 pub mod checks;
 pub mod conformance;
 pub mod diff_text;
+mod fuzzing;
 pub mod grid;
 pub mod junit;
 mod render;

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::number;
-use super::tree::Tree;
 use crate::decoders::Reads;
 use crate::diff::{WANTED, check_value};
+use crate::tree::Tree;
 use crate::{Answer, Error, Law, OracleInfo, Outcome};
 
 /// How many values that a decoder keeps for one name are judged.

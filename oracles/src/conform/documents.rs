@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use super::exam::{Asking, Exam};
+use super::exam::{Asking, Exam, Verdict};
 use super::rows::{Origin, row};
-use super::tree::Tree;
 use crate::diff::{Feature, Features, keeping, survey};
 use crate::inputs::generate;
 use crate::inputs::probes::{self, YAML};
 use crate::text::excerpt;
+use crate::tree::Tree;
 use crate::{Answer, Bytes, Error, Law, Outcome};
 
 const GENERATED: usize = 2000;
@@ -86,15 +86,25 @@ impl Exam<'_> {
             inputs.filter(|it| reads.covers(&it.1)),
             Asking::Any,
             |exam, origin, input, verdict| {
-                for deviation in &verdict.deviations {
-                    exam.charge_shrunk(input, &verdict, deviation, &origin)?;
-                }
-                if !verdict.is_valid && matches!(verdict.answer.outcome, Outcome::Accepted(_)) {
-                    exam.accepts_beyond_json(input, &verdict.answer, &origin)?;
-                }
+                exam.take(input, &verdict, &origin)?;
                 Ok(exam.can_go_on(axis))
             },
         )
+    }
+
+    pub(super) fn take(
+        &mut self,
+        input: &Bytes,
+        verdict: &Verdict,
+        origin: &Origin,
+    ) -> Result<(), Error> {
+        for deviation in &verdict.deviations {
+            self.charge_shrunk(input, verdict, deviation, origin)?;
+        }
+        if !verdict.is_valid && matches!(verdict.answer.outcome, Outcome::Accepted(_)) {
+            self.accepts_beyond_json(input, &verdict.answer, origin)?;
+        }
+        Ok(())
     }
 
     /// Of several things in one input, it may never have looked at some. So each is tried alone.

@@ -1,5 +1,6 @@
 //! One oracle through all the sweeps. What it is asked next depends on its answers so far.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use jsontally_report::conform::Examined;
@@ -20,6 +21,8 @@ const BATCH_BYTES: usize = 64 << 10;
 
 /// How many hangs and crashes end one sweep of many inputs. Three times as many end the exam.
 const MOST_FAILURES: [usize; 2] = [1, 60];
+
+pub(super) const TIME_TO_SHRINK: Duration = shrink::TIME.saturating_mul(3);
 
 pub(super) struct Exam<'a> {
     /// It holds this oracle alone.
@@ -91,7 +94,7 @@ impl<'a> Exam<'a> {
             hangs: 0,
             crashes: 0,
             failures_before: [0; 2],
-            time_to_shrink: 3 * shrink::TIME,
+            time_to_shrink: TIME_TO_SHRINK,
             silent_on: None,
         }
     }
@@ -135,7 +138,7 @@ impl<'a> Exam<'a> {
             self.give_up("it kept hanging or crashing");
         }
         self.failures_before = [self.hangs, self.crashes];
-        if self.has_stopped {
+        if self.has_stopped || self.selection.progress.is_interrupted.load(Relaxed) {
             return Ok(());
         }
         // A finding may need all that the process has read, so a process ends with that memory.
@@ -221,29 +224,40 @@ impl<'a> Exam<'a> {
             .panel
             .ask_until_it_fails(inputs, asking == Asking::Hurried)?;
         let is_slow = began.elapsed() > self.selection.timeout / 20;
-        self.report.inputs += answers.len() as u64;
         let verdict = |(input, answer): (&Bytes, Answer)| {
             let is_valid = asking == Asking::Valid || recognise_document(input).is_some();
-            if is_valid && matches!(answer.outcome, Outcome::Accepted(_)) {
-                self.report.values += u64::from(answer.value.is_some());
-                if answer.value.is_none() {
-                    self.silent_on.get_or_insert(input.clone());
-                }
-            }
-            if let (true, Outcome::Unsupported(why)) = (is_valid, &answer.outcome) {
-                return Err(Error(format!(
-                    "{} could not be given valid JSON: {why}",
-                    self.oracle.name
-                )));
-            }
-            let deviations = deviations(&self.oracle, input, is_valid, &answer)?;
             Ok(Verdict {
-                answer,
-                is_valid,
-                deviations,
                 is_slow,
+                ..self.verdict(input, is_valid, answer)?
             })
         };
         inputs.iter().zip(answers).map(verdict).collect()
+    }
+
+    pub(super) fn verdict(
+        &mut self,
+        input: &Bytes,
+        is_valid: bool,
+        answer: Answer,
+    ) -> Result<Verdict, Error> {
+        self.report.inputs += 1;
+        if is_valid && matches!(answer.outcome, Outcome::Accepted(_)) {
+            self.report.values += u64::from(answer.value.is_some());
+            if answer.value.is_none() {
+                self.silent_on.get_or_insert(input.clone());
+            }
+        }
+        if let (true, Outcome::Unsupported(why)) = (is_valid, &answer.outcome) {
+            return Err(Error(format!(
+                "{} could not be given valid JSON: {why}",
+                self.oracle.name
+            )));
+        }
+        Ok(Verdict {
+            deviations: deviations(&self.oracle, input, is_valid, &answer)?,
+            answer,
+            is_valid,
+            is_slow: false,
+        })
     }
 }

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use super::choices::Question;
 use super::compare::{has_lone_surrogate, members};
 use super::number::{SAFE_INTEGER, is_integer};
-use super::tree::Tree;
 use crate::decoders::Reads;
 use crate::diff::WANTED;
 use crate::inputs::sweeps::{Measure, Place};
 use crate::laws::recognise_document;
 use crate::number::Decimal;
 use crate::text::tokens;
+use crate::tree::Tree;
 
 #[derive(Default)]
 pub(super) struct Extent {

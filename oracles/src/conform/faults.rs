@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
-use jsontally_report::conform::Row;
+use jsontally_report::conform::{Conform, Fault, Row};
 
 use super::compare::{Deviation, Part, deviations};
 use super::exam::{Asking, Exam, Verdict};
@@ -14,7 +14,7 @@ use crate::findings::shrink::{self, shrink};
 use crate::inputs::sweeps::Scale;
 use crate::laws::recognise_document;
 use crate::text::excerpt;
-use crate::{Answer, Bytes, Case, Error, Finding, Law, Violation};
+use crate::{Answer, Bytes, Case, Error, Finding, Law, OracleInfo, Violation};
 
 /// A fault of one oracle.
 pub(super) struct Charged {
@@ -27,6 +27,22 @@ pub(super) struct Charged {
     axis: &'static str,
     /// Another deviation with at least this is put down to the same fault.
     signs: Signs,
+}
+
+impl Charged {
+    pub(super) fn could_fail(&self) -> bool {
+        self.finding.is_some() && !self.is_waived
+    }
+
+    pub(super) fn is_in(&self, baseline: Option<&Conform>, oracle: &OracleInfo) -> bool {
+        // The id of a fault that only a file shows says too little to stand for another file's.
+        let is_the_same = |it: &Fault| {
+            let has_the_files = || (self.row.files.iter()).all(|file| it.row.files.contains(file));
+            it.row.id == self.row.id && !it.waived && (it.row.from != "files" || has_the_files())
+        };
+        let mut before = baseline.iter().flat_map(|it| &it.oracles);
+        before.any(|it| it.oracle.name == oracle.name && it.faults.iter().any(is_the_same))
+    }
 }
 
 impl Exam<'_> {

@@ -7,24 +7,27 @@ use std::sync::atomic::Ordering::Relaxed;
 use jsontally_report::conform::{Conform, Examined, Fault};
 
 use super::exam::Exam;
+use super::fuzzing::Conformance;
 use super::rows::Origin;
-use crate::inputs::Files;
 use crate::run::Run;
 use crate::text::excerpt;
 use crate::{Error, Plan, Settings};
 
-/// Sweeps each oracle, and then gives it `files`. The oracles have to be asked for values. The
+/// Sweeps each oracle, and then gives it the inputs of `plan`. The oracles have to be asked for values. The
 /// faults of `baseline` are not new.
 pub fn conform(
     settings: &Settings,
-    files: Files,
+    plan: Plan,
     baseline: Option<&Conform>,
 ) -> Result<Conform, Error> {
     let selection = &settings.selection;
-    let mut run = Run::new(settings, &Plan::Files(Box::new(iter::empty())))?;
+    let mut run = Run::new(settings, &Plan::Files(Box::new(iter::empty())), None)?;
+    let (files, later) = match plan {
+        Plan::Files(files) => (files, None),
+        plan => (Box::new(iter::empty()) as _, Some(plan)),
+    };
     // Each oracle comes to them in its own time, and a pipe can be read only once.
     let files = Vec::from_iter(files.filter_map(|it| it.map_err(|why| run.stop(&Error(why))).ok()));
-    run.so_far.inputs = files.len() as u64;
     let infos = run.panel.oracles();
     for ways in infos.chunk_by(|a, b| a.decoder == b.decoder) {
         let unread = files
@@ -52,9 +55,22 @@ pub fn conform(
         selection.progress.oracles.fetch_add(1, Relaxed);
         (exam, result)
     });
+    let (mut exams, results): (Vec<_>, Vec<_>) = exams.into_iter().unzip();
+    selection.progress.oracles_due.store(0, Relaxed);
+    let failures = Vec::from_iter(results.into_iter().filter_map(Result::err));
+    if let Some(plan) = later.filter(|_| failures.is_empty()) {
+        run = Run::new(settings, &plan, None)?;
+        run.all(
+            plan,
+            &mut Conformance {
+                exams: &mut exams,
+                baseline,
+            },
+        );
+    }
+    failures.iter().for_each(|it| run.stop(it));
     let (mut oracles, mut values) = (Vec::new(), BTreeMap::new());
-    for (mut exam, result) in exams {
-        result.unwrap_or_else(|error| run.stop(&error));
+    for mut exam in exams {
         run.so_far.errors.append(&mut exam.errors);
         run.so_far.probes += exam.report.inputs;
         let name = &exam.oracle.name;
@@ -81,7 +97,8 @@ pub fn conform(
     Ok(Conform {
         status: end.status,
         faults,
-        files: end.inputs,
+        files: files.len() as u64,
+        fuzzing: end.fuzzing,
         oracles,
         skipped: end.skipped,
         errors: end.errors,
@@ -93,24 +110,9 @@ pub fn conform(
 /// Saves the findings of an exam.
 fn with_faults(exam: Exam, run: &mut Run, baseline: Option<&Conform>) -> Result<Examined, Error> {
     let mut report = exam.report;
-    let before = baseline
-        .iter()
-        .flat_map(|it| &it.oracles)
-        .find(|it| it.oracle.name == exam.oracle.name);
     for charged in exam.faults {
         let waived = run.uses_a_waiver(&charged.violation, &charged.input);
-        // The id of a fault that only a file shows says too little to stand for another file's.
-        let is_the_same = |it: &Fault| {
-            let has_the_files = || {
-                charged
-                    .row
-                    .files
-                    .iter()
-                    .all(|file| it.row.files.contains(file))
-            };
-            it.row.id == charged.row.id && !it.waived && (it.row.from != "files" || has_the_files())
-        };
-        let is_known = before.is_some_and(|it| it.faults.iter().any(is_the_same));
+        let is_known = charged.is_in(baseline, &exam.oracle);
         let Some(finding) = charged.finding else {
             if !waived {
                 run.store

@@ -10,6 +10,7 @@ mod documents;
 mod exam;
 mod extent;
 mod faults;
+mod fuzzing;
 mod judge;
 mod limits;
 mod number;
@@ -17,7 +18,8 @@ mod packs;
 mod replay;
 mod rows;
 mod signs;
-mod tree;
+mod target;
 
 pub use judge::conform;
 pub(crate) use replay::replay;
+pub use target::hold_rust_values;

@@ -1,21 +1,28 @@
 //! What every decoder looks like to a judge, whether it runs in this process or another.
 
 mod child;
+mod fields;
+mod function;
 mod meter;
 mod reference;
 mod rust;
 mod selection;
+mod trace;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use jsontally_report::check::Oracle as Described;
 use jsontally_scanner::Dialect;
 
 use crate::{Bytes, Error};
+pub(crate) use fields::Fields;
+pub use function::{Function, Runtime};
 pub use meter::{CountingAllocator, Meter};
 pub use rust::RustOracle;
-pub(crate) use selection::{AddedDecoder, UNNAMED};
+pub(crate) use selection::{AddedDecoder, Launch, Needs, UNNAMED};
 pub use selection::{Selection, Skipped};
+pub(crate) use trace::{Comparison, Operand, TRACED_BYTES, Trace};
 
 /// How a time-out reads, as the end of a sentence about the decoder.
 pub(crate) const HANGS: &str = "gave no answer in time";
@@ -38,6 +45,16 @@ pub(crate) trait Oracle: Send {
 
     /// Ends its process, if it has one of its own. The next answer starts another.
     fn restart(&mut self) {}
+
+    /// Turns coverage on or off, and says whether that has ended its process.
+    fn trace(&mut self, _: bool) -> bool {
+        false
+    }
+
+    /// What it has reported of its code since the last call.
+    fn take_traces(&mut self) -> Vec<Trace> {
+        Vec::new()
+    }
 }
 
 /// What is known of an oracle.
@@ -54,6 +71,8 @@ pub struct OracleInfo {
     /// The weakest dialect that bounds this oracle.
     pub dialect: Dialect,
     pub(crate) reads: Reads,
+    /// What a struct has in the place of its one field.
+    pub(crate) fields: Option<Arc<Fields>>,
     pub(crate) start: Start,
     /// If a user added it, a hash of its command, by which a replay knows it.
     pub(crate) command_hash: Option<String>,
@@ -68,6 +87,11 @@ impl OracleInfo {
             reads,
             ..Self::default()
         }
+    }
+
+    fn filling(mut self, fields: &Option<Arc<Fields>>) -> Self {
+        self.fields = fields.clone().filter(|_| self.reads == Reads::Struct);
+        self
     }
 
     pub(crate) fn is_bounded_by(&self, dialect: Dialect) -> bool {

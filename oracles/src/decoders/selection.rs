@@ -9,7 +9,7 @@ use jsontally_scanner::Dialect;
 
 use super::child::{self, Child};
 use super::reference::Reference;
-use super::{Oracle, OracleInfo, Reads, RustOracle};
+use super::{Fields, Function, Oracle, OracleInfo, Reads, RustOracle};
 use crate::files::short_hash;
 use crate::{Config, Error, Progress};
 
@@ -25,6 +25,8 @@ pub struct Selection {
     pub oracles: Vec<String>,
     /// Shell commands to add as the oracles `cmd/1`, `cmd/2` and so on. They always run.
     pub oracle_commands: Vec<String>,
+    /// The same for functions, whose numbers go on from there.
+    pub functions: Vec<Function>,
     /// Its decoders are selected as the built-in ones are.
     pub config: Config,
     /// Keeps the oracles that this dialect bounds. It is also the dialect of the subject and of
@@ -51,6 +53,7 @@ impl Default for Selection {
         Self {
             oracles: Vec::new(),
             oracle_commands: Vec::new(),
+            functions: Vec::new(),
             config: Config::default(),
             dialect: None,
             subject: None,
@@ -65,13 +68,27 @@ impl Default for Selection {
 }
 
 /// A user's decoder.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct AddedDecoder {
     pub(crate) name: String,
-    pub(crate) command: String,
+    pub(crate) launch: Launch,
     /// The folder in which that runs, if not the current one.
     pub(crate) folder: Option<PathBuf>,
     pub(crate) dialect: Option<Dialect>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Launch {
+    /// An adapter of the user's, through the shell.
+    Command(String),
+    Function(Function),
+}
+
+/// What a run needs of its oracles beyond the user's [`Selection`].
+#[derive(Default)]
+pub(crate) struct Needs {
+    pub(crate) coverage: bool,
+    pub(crate) fields: Option<Arc<Fields>>,
 }
 
 /// An oracle that cannot run here.
@@ -87,13 +104,14 @@ type Running = Vec<Box<dyn Oracle>>;
 
 impl Selection {
     /// The oracles that run, with the subject after them, and those that cannot.
-    pub(crate) fn start(&self) -> Result<(Running, Vec<Skipped>), Error> {
-        let unnamed = Vec::from_iter((1..).zip(&self.oracle_commands).map(|(number, command)| {
-            AddedDecoder {
-                name: format!("{UNNAMED}/{number}"),
-                command: command.clone(),
-                ..AddedDecoder::default()
-            }
+    pub(crate) fn start(&self, needs: &Needs) -> Result<(Running, Vec<Skipped>), Error> {
+        let commands = self.oracle_commands.iter().cloned().map(Launch::Command);
+        let launches = commands.chain(self.functions.iter().cloned().map(Launch::Function));
+        let unnamed = Vec::from_iter((1..).zip(launches).map(|(number, launch)| AddedDecoder {
+            name: format!("{UNNAMED}/{number}"),
+            launch,
+            folder: None,
+            dialect: None,
         }));
         let added = || self.config.decoders.iter().chain(&unnamed);
         let in_rust = || RustOracle::all().filter(|it| self.values || !it.repeats_a_count);
@@ -117,9 +135,9 @@ impl Selection {
         let added = added()
             .map(|it| (it, self.info_of(it)))
             .filter(|(_, info)| self.wants(info) || unnamed.iter().any(|it| it.name == info.name))
-            .map(|(decoder, info)| Child::added(decoder, info, self))
+            .map(|(decoder, info)| Child::added(decoder, info, self, needs))
             .collect::<Result<Vec<_>, _>>()?;
-        let (built_in, skipped) = child::start_built_in(self);
+        let (built_in, skipped) = child::start_built_in(self, needs);
         if let Some(Skipped { oracle, reason }) = skipped.first()
             && (self.require_all || !self.oracles.is_empty())
         {
@@ -129,12 +147,17 @@ impl Selection {
         let subject = self.subject.iter().map(|it| Child::subject(it, self));
         let children = built_in.into_iter().chain(added).chain(subject);
         let in_rust = in_rust().filter(|it| self.wants(&it.info));
-        let in_rust = in_rust.map(|it| it.boxed(self.values));
+        let in_rust = in_rust.map(|it| it.boxed(self.values, needs));
         let reference = reference.into_iter().map(|it| Box::new(it) as _);
         let running = reference
             .chain(in_rust)
             .chain(children.map(|it| Box::new(it) as _));
         Ok((running.collect(), skipped))
+    }
+
+    /// Whether any decoder is added without a name.
+    pub(crate) fn has_unnamed(&self) -> bool {
+        !self.oracle_commands.is_empty() || !self.functions.is_empty()
     }
 
     /// The one dialect that is on trial. Our counter has them all, unless one is asked for.
@@ -157,11 +180,15 @@ impl Selection {
     }
 
     fn info_of(&self, decoder: &AddedDecoder) -> OracleInfo {
+        let command = match &decoder.launch {
+            Launch::Command(command) => command.clone(),
+            Launch::Function(function) => format!("{} {function}", function.flag()),
+        };
         OracleInfo {
             name: decoder.name.clone(),
             decoder: decoder.name.clone(),
             dialect: decoder.dialect.or(self.dialect).unwrap_or_default(),
-            command_hash: Some(short_hash(decoder.command.as_bytes())),
+            command_hash: Some(short_hash(command.as_bytes())),
             ..OracleInfo::default()
         }
     }

@@ -1,10 +1,12 @@
 //! The causes found so far, each with the inputs that show it.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::feature::{Feature, Features, Kind};
 use super::readings::{Readings, Split};
 use super::rewrite::{Survey, survey};
+use crate::inputs::vary::Variation;
 use crate::{Case, Row};
 
 /// What a difference is known by, in every run. The most harmful come first.
@@ -47,11 +49,13 @@ impl Example {
 /// Examples by their index, with some of their splits.
 pub(super) type Visible = Vec<(usize, Vec<Split>)>;
 
-/// Its size is bounded by the features and the pairs, whatever the number of inputs.
+/// Its size is bounded by the features, the pairs and the samples' paths, whatever the number of inputs.
 #[derive(Default)]
 pub(super) struct Causes {
     shown: BTreeMap<Id, Vec<Example>>,
     known: HashMap<Split, Features>,
+    /// Where in the samples each showed.
+    paths: BTreeMap<Id, BTreeSet<Arc<str>>>,
 }
 
 impl Causes {
@@ -77,29 +81,63 @@ impl Causes {
     pub(super) fn add(&mut self, suspected: Feature, evidence: &Evidence, splits: &[Split]) {
         let survey = survey(&evidence.case.input);
         for &split in splits {
-            let (kind, feature) = classify(suspected, survey, split, &evidence.readings);
-            let known = self.known.entry(split).or_default();
-            *known = known.with(feature);
-            let examples = self.shown.entry((kind, feature)).or_default();
-            if examples.iter().any(|it| it.splits.contains(&split)) {
-                continue;
-            }
-            let is_same = |it: &&mut Example| {
-                it.evidence.case == evidence.case && it.evidence.readings.show(split)
-            };
-            match examples.iter_mut().find(is_same) {
-                Some(example) => {
-                    example.splits.push(split);
-                    example.proof = None;
-                }
-                None => examples.push(Example {
-                    evidence: evidence.clone(),
-                    features: survey.features,
-                    splits: vec![split],
-                    proof: None,
-                }),
-            }
+            let id = classify(suspected, survey, split, &evidence.readings);
+            self.add_example(id, survey.features, evidence, split);
         }
+    }
+
+    pub(super) fn add_varied(
+        &mut self,
+        Variation { path, cause, .. }: &Variation,
+        evidence: &Evidence,
+        splits: &[Split],
+    ) {
+        for &split in splits {
+            let kind = if split.is_about_acceptance {
+                Kind::Acceptance
+            } else {
+                cause.kind()
+            };
+            self.paths
+                .entry((kind, *cause))
+                .or_default()
+                .insert(path.clone());
+            self.add_example((kind, *cause), Features::NONE, evidence, split);
+        }
+    }
+
+    fn add_example(&mut self, id: Id, features: Features, evidence: &Evidence, split: Split) {
+        let known = self.known.entry(split).or_default();
+        *known = known.with(id.1);
+        let examples = self.shown.entry(id).or_default();
+        if examples.iter().any(|it| it.splits.contains(&split)) {
+            return;
+        }
+        let is_same = |it: &&mut Example| {
+            it.evidence.case == evidence.case && it.evidence.readings.show(split)
+        };
+        match examples.iter_mut().find(is_same) {
+            Some(example) => {
+                example.splits.push(split);
+                example.proof = None;
+            }
+            None => examples.push(Example {
+                evidence: evidence.clone(),
+                features,
+                splits: vec![split],
+                proof: None,
+            }),
+        }
+    }
+
+    pub(super) fn paths(&self, id: Id) -> Vec<String> {
+        Vec::from_iter(
+            self.paths
+                .get(&id)
+                .into_iter()
+                .flatten()
+                .map(|it| it.to_string()),
+        )
     }
 
     pub(super) fn example(&self, id: Id, at: usize) -> &Example {
@@ -139,14 +177,14 @@ impl Causes {
         lost
     }
 
-    /// For each cause, what is left once broader causes are taken out.
+    /// For each cause, what is left once broader causes are taken out. One that a sample shows stays.
     pub(super) fn visible(&self) -> Vec<(Id, Visible)> {
         let visible = self.shown.iter().map(|(&id, examples)| {
             let own = examples.iter().map(|example| {
                 let splits = example.splits.iter().copied();
-                Vec::from_iter(
-                    splits.filter(|&it| !self.is_side_effect(it, id.1, example.features)),
-                )
+                Vec::from_iter(splits.filter(|&it| {
+                    self.paths.contains_key(&id) || !self.is_side_effect(it, id.1, example.features)
+                }))
             });
             (
                 id,

@@ -59,11 +59,13 @@ macro_rules! features {
     };
 }
 
-// Within a kind, the most harmful come first. The first and the last two are causes that no input has.
+// Within a kind, the most harmful come first. The first and the last two are causes that no input has,
+// and `FoldedName` is known only of a varied sample.
 features! {
     Plain "plain-json" Structure "plain JSON" []
     RepeatedName "same-name" RepeatedName "a name that occurs twice" []
     CaseVariant "case-of-names" RepeatedName "names that differ only in case" [UpperCase]
+    FoldedName "folded-name" RepeatedName "a name with U+017F or U+212A, which fold to s and k" []
 
     LargeInteger "large-integer" Number "a large integer" [Negative]
     OutOfRange "out-of-range" Number "a number too large or too small for a double" [Fraction Negative]

@@ -25,7 +25,7 @@ pub fn diff(
     baseline: Option<&Diff>,
     acceptance_is_enough: bool,
 ) -> Result<Diff, Error> {
-    let mut run = Run::new(settings, &plan)?;
+    let mut run = Run::new(settings, &plan, plan.fields())?;
     let oracles = run.panel.oracles();
     if oracles.len() < 2 {
         let only = oracles.first().map_or("none", |it| &it.name);
@@ -35,7 +35,14 @@ pub fn diff(
     }
     let described = |it: &OracleInfo| Compared {
         oracle: it.described(),
-        reads: it.reads.description().into(),
+        reads: it
+            .fields
+            .as_ref()
+            .map_or(
+                it.reads.description(),
+                |_| "the samples' members, into a struct",
+            )
+            .into(),
         acceptance_only: true,
         ..Compared::default()
     };
@@ -86,6 +93,7 @@ impl Judge for Comparison {
         for ((input, row), readings) in inputs.iter().zip(rows).zip(&readings) {
             self.record(input, row, readings);
         }
+        super::varied::judge(&mut self.search.causes, &mut run.panel, inputs, &readings)?;
         self.search.judge(&mut run.panel, inputs, rows, &readings)
     }
 
@@ -93,9 +101,22 @@ impl Judge for Comparison {
         self.confirmation
             .settle(&mut self.search.causes, &mut run.panel)
     }
+
+    fn has_found(&mut self, run: &mut Run) -> Result<bool, Error> {
+        let oracles = run.panel.oracles();
+        Ok(self.has_new_cause(&oracles)
+            && self.settle(run).map(|()| self.has_new_cause(&oracles))?)
+    }
 }
 
 impl Comparison {
+    fn has_new_cause(&self, oracles: &[OracleInfo]) -> bool {
+        self.search.causes.visible().iter().any(|(id, examples)| {
+            let mut pairs = examples.iter().flat_map(|it| &it.1).map(|it| &it.pair);
+            pairs.any(|pair| self.is_new(*id, pair, &pair.map(|it| oracles[it].name.clone())))
+        })
+    }
+
     fn record(&mut self, input: &Input, row: &Row, readings: &Readings) {
         self.report.compared += u64::from(self.grounds.add(readings));
         for (oracle, outcome) in self.report.oracles.iter_mut().zip(row.outcomes()) {
@@ -114,6 +135,7 @@ impl Comparison {
                 id: name_of(id),
                 kind: id.0.name().into(),
                 cause: id.1.title().into(),
+                at: self.search.causes.paths(id),
                 ..Difference::default()
             };
             let mut finding = Finding {
@@ -172,6 +194,7 @@ impl Comparison {
             findings: end.findings,
             crashes: end.crashes,
             waivers: end.waivers,
+            fuzzing: end.fuzzing,
             ..self.report
         })
     }

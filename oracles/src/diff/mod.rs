@@ -14,6 +14,7 @@ mod readings;
 mod rewrite;
 mod search;
 mod value;
+mod varied;
 
 pub(crate) use feature::{Feature, Features};
 pub use judge::diff;

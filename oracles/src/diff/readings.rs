@@ -19,6 +19,10 @@ struct Reading {
     reads: Reads,
     accepted: bool,
     value: Option<Digest>,
+    /// Whether it is a struct with the samples' fields.
+    has_fields: bool,
+    /// What such a struct would hold of the value, if anything.
+    filled: Option<u64>,
 }
 
 /// On what two oracles can be compared, from least to most.
@@ -36,10 +40,16 @@ pub(crate) struct Readings(Vec<Option<Reading>>);
 impl Readings {
     pub(crate) fn of(oracles: &[OracleInfo], input: &[u8], row: &Row) -> Result<Self, Error> {
         // Most oracles write the same text, and it is read only once.
-        let mut digests = Vec::<(&[u8], Digest)>::new();
+        let mut digests = Vec::<(&[u8], (Digest, Option<u64>))>::new();
+        let fields = oracles.iter().find_map(|it| it.fields.as_deref());
+        let fits = fields.is_none_or(|it| it.fit(input));
         let mut readings = vec![None; oracles.len()];
         for ((oracle, answer), reading) in oracles.iter().zip(&row.answers).zip(&mut readings) {
-            if answer.outcome.built().is_none() || !oracle.reads.covers(input) {
+            let has_fields = oracle.fields.is_some();
+            if answer.outcome.built().is_none()
+                || !oracle.reads.covers(input)
+                || has_fields && !fits
+            {
                 continue;
             }
             let value = answer.value.as_deref().map(|text| {
@@ -47,13 +57,20 @@ impl Readings {
                     return Ok(digest);
                 }
                 let digest = check_value(oracle, input, text)?;
-                digests.push((text, digest));
-                Ok::<_, Error>(digest)
+                let filled = fields
+                    .map(|it| it.filled_from(text))
+                    .filter(|it| it != b"{}");
+                let filled = filled.and_then(|it| Some(Digest::of(&it).ok()?.whole));
+                digests.push((text, (digest, filled)));
+                Ok::<_, Error>((digest, filled))
             });
+            let (value, filled) = value.transpose()?.unzip();
             *reading = Some(Reading {
                 reads: oracle.reads,
                 accepted: matches!(answer.outcome, Outcome::Accepted(_)),
-                value: value.transpose()?,
+                value,
+                has_fields,
+                filled: filled.flatten(),
             });
         }
         Ok(Self(readings))
@@ -88,7 +105,17 @@ impl Readings {
         );
         let is_one_typed = reads[0] != reads[1] && reads.iter().any(|it| it.is_typed());
         let are_unlike = is_one_typed || reads.contains(&Reads::Get);
+        let are_one_member = [first, second].map(|it| it.reads.is_one_member() && !it.has_fields);
         match (&first.value, &second.value) {
+            _ if (first.has_fields || second.has_fields) && are_one_member.contains(&true) => {
+                (Ground::Nothing, false)
+            }
+            (Some(_), Some(_)) if first.has_fields || second.has_fields => {
+                match first.filled.or(second.filled) {
+                    Some(_) => (Ground::Values, first.filled != second.filled),
+                    None => (Ground::Acceptance, false),
+                }
+            }
             // That a field converts another type would be a difference from every other oracle.
             (Some(first), Some(second))
                 if is_one_typed

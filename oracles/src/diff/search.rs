@@ -52,6 +52,7 @@ struct Suspect<'a> {
 
 impl<'a> Suspect<'a> {
     fn new(input: &'a Input, row: &Row, readings: &'a Readings) -> Option<Self> {
+        input.variation().is_none().then_some(())?;
         let splits = Vec::from_iter(pairs(row.answers.len()).filter_map(|it| readings.split(it)));
         let features = survey(splits.first().map(|_| &input.bytes)?).features;
         let kept = iter::once(Features::NONE).chain(features.iter().map(Features::only));

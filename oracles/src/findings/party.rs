@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Finding;
 use crate::OracleInfo;
-use crate::decoders::UNNAMED;
+use crate::decoders::{Fields, UNNAMED};
 
 /// An oracle as it was.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub(crate) struct Party {
     pub(super) features: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) command_hash: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fields: Option<Fields>,
 }
 
 impl Party {
@@ -23,6 +25,7 @@ impl Party {
             version: oracle.version.clone(),
             features: oracle.features.clone(),
             command_hash: oracle.command_hash.clone(),
+            fields: oracle.fields.as_deref().cloned(),
         };
         (oracle.name.clone(), party)
     }
@@ -76,7 +79,7 @@ impl Finding {
     pub(super) fn missing(&self, name: &str) -> String {
         let then = self.parties.get(name);
         let remedy = match then.is_some_and(|it| it.command_hash.is_some()) {
-            _ if is_unnamed(name) => "pass --oracle-cmd CMD",
+            _ if is_unnamed(name) => "pass --oracle-cmd CMD, --python or --node",
             true => "pass --config FILE",
             false => "see `jsontally oracles`",
         };

@@ -8,6 +8,7 @@ use jsontally_report::diff::Example;
 use jsontally_scanner::Dialect;
 
 use super::{Case, Culprit, Fault, Finding, Store};
+use crate::decoders::Needs;
 use crate::diff::Readings;
 use crate::laws::{Effort, Judgement, tally};
 use crate::{
@@ -103,13 +104,19 @@ impl Replay {
             if own.oracles.is_empty() {
                 own.oracles.extend(finding.parties.keys().cloned());
             }
-            let panel = Panel::assemble(&own).or_else(|_| Panel::assemble(&selection))?;
+            let fields = finding.parties.values().find_map(|it| it.fields.clone());
+            let needs = Needs {
+                fields: fields.map(Into::into),
+                ..Needs::default()
+            };
+            let panel =
+                Panel::for_needs(&own, &needs).or_else(|_| Panel::for_needs(&selection, &needs))?;
             return match &finding.fault {
                 Fault::Reading(violation) => finding.reading_before(panel, &own, violation),
                 _ => finding.differences_before(panel),
             };
         };
-        if selection.subject.is_some() || !selection.oracle_commands.is_empty() {
+        if selection.subject.is_some() || selection.has_unnamed() {
             selection.dialect.get_or_insert(violation.dialect);
         }
         let (mut panel, mut doubts) = (Panel::assemble(&selection)?, BTreeSet::new());

@@ -8,7 +8,7 @@ use jsontally_report::check::{Crash, Found};
 use super::{Finding, breaks_again, keep_input, places_of, shrunk};
 use crate::inputs::Input;
 use crate::text::excerpt;
-use crate::{Error, Law, Panel, Settings, Violation, laws};
+use crate::{Case, Error, Law, Panel, Settings, Violation, laws};
 
 const KEPT_CRASHES_PER_ORACLE: usize = 10;
 
@@ -67,7 +67,15 @@ impl<'a> Store<'a> {
     ) -> Result<(), Error> {
         let oracle = crash.oracle.as_deref().unwrap_or_default();
         if self.crashes.iter().filter(|it| it.oracle == oracle).count() < KEPT_CRASHES_PER_ORACLE {
-            let path = keep_input(&input.bytes, &self.settings.folder)?;
+            // Raw bytes replay without values, where a decoder may take another path or stack.
+            let path = match places_of(panel, crash)[..] {
+                [place] if panel.has_values => {
+                    let case = Case::alone(input.bytes.clone());
+                    Finding::of_reading(&panel.oracles()[place], crash.clone(), case)
+                        .save(&self.settings.folder)?
+                }
+                _ => keep_input(&input.bytes, &self.settings.folder)?,
+            };
             let mut detail = crash.detail.replacen(&format!("{oracle} "), "", 1);
             panel.restart(&places_of(panel, crash));
             if !breaks_again(panel, crash, &input.bytes)? {

@@ -1,19 +1,19 @@
 //! Where inputs come from. Any source feeds any judge.
 
-mod evolve;
 pub mod generate;
 pub(crate) mod probes;
 pub mod shapes;
 pub(crate) mod sweeps;
 mod target;
+pub(crate) mod vary;
 
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{Error, Row};
-pub(crate) use evolve::Evolving;
+use crate::{Error, Panel, Row};
 use probes::Purpose;
 pub use target::Target;
+use vary::Variation;
 
 /// An input's bytes, which every oracle and its history share.
 pub type Bytes = Arc<[u8]>;
@@ -28,12 +28,28 @@ enum Origin {
     File(String),
     Case(u64),
     Probe(u64, Purpose),
+    Varied(String, Variation),
 }
 
 impl Input {
     /// The bytes of the file `name`, or an input that was made of them.
     pub fn file(name: String, bytes: Vec<u8>) -> Self {
         Self::new(Origin::File(name), bytes)
+    }
+
+    pub(crate) fn case(number: u64, bytes: Vec<u8>) -> Self {
+        Self::new(Origin::Case(number), bytes)
+    }
+
+    pub(crate) fn is_a_file(&self) -> bool {
+        matches!(self.origin, Origin::File(_))
+    }
+
+    pub(crate) fn variation(&self) -> Option<&Variation> {
+        match &self.origin {
+            Origin::Varied(_, variation) => Some(variation),
+            _ => None,
+        }
     }
 
     fn new(origin: Origin, bytes: Vec<u8>) -> Self {
@@ -56,6 +72,7 @@ impl fmt::Display for Input {
             Origin::File(name) => f.write_str(name),
             Origin::Case(number) => write!(f, "case {number}"),
             Origin::Probe(number, _) => write!(f, "probe {number}"),
+            Origin::Varied(file, it) => write!(f, "{file}, changed at {}", it.path),
         }
     }
 }
@@ -71,9 +88,12 @@ pub(crate) trait Source {
     /// How many are drawn before the oracles answer.
     const BATCH: usize = 2048;
 
+    /// Whether the oracles that can report coverage are to do so.
+    const IS_TRACED: bool = false;
+
     fn draw(&mut self) -> Option<Drawn>;
 
-    fn learn(&mut self, _: &[Input], _: &[Row]) -> Result<(), Error> {
+    fn learn(&mut self, _: &[Input], _: &[Row], _: &mut Panel) -> Result<(), Error> {
         Ok(())
     }
 }
@@ -94,7 +114,7 @@ pub(crate) enum Aim {
 }
 
 impl Aim {
-    fn stream(self, seed: u64) -> Box<dyn Iterator<Item = Vec<u8>>> {
+    pub(crate) fn stream(self, seed: u64) -> Box<dyn Iterator<Item = Vec<u8>>> {
         match self {
             Self::Counts => Box::new(generate::seeded(seed)),
             Self::Values => Box::new(generate::of_values(seed)),
@@ -103,6 +123,6 @@ impl Aim {
 
     pub(crate) fn cases(self, seed: u64, cases: u64) -> impl Source {
         let numbered = (1..=cases).zip(self.stream(seed));
-        numbered.map(|(number, bytes)| Ok(Input::new(Origin::Case(number), bytes)))
+        numbered.map(|(number, bytes)| Ok(Input::case(number, bytes)))
     }
 }

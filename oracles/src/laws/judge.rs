@@ -16,7 +16,7 @@ const BUILDABLE: [&[u8]; 2] = [br#"{"v":[0]}"#, b"[0,0]"];
 /// Holds the counter and the adapters to their laws on the inputs of `plan`. Once the oracles have
 /// started, any failure is in the report.
 pub fn check(settings: &Settings, plan: Plan) -> Result<Check, Error> {
-    let mut run = Run::new(settings, &plan)?;
+    let mut run = Run::new(settings, &plan, None)?;
     let mut laws = Laws::new(&run.panel.oracles());
     run.all(plan, &mut laws);
     if !run.has_stopped
@@ -183,6 +183,7 @@ impl Laws {
             findings: end.findings,
             crashes: end.crashes,
             waivers: end.waivers,
+            fuzzing: end.fuzzing,
             matrix,
             ..self.report
         }

@@ -6,9 +6,9 @@ use jsontally_report::check::Waiver as Reported;
 use jsontally_scanner::Dialect;
 use serde::Deserialize;
 
-use crate::decoders::AddedDecoder;
+use crate::decoders::{AddedDecoder, Launch};
 use crate::text::contains;
-use crate::{Error, Law, Violation};
+use crate::{Error, Function, Law, Runtime, Violation};
 
 /// The laws in which a decoder has a part.
 const WAIVABLE: [Law; 7] = [
@@ -41,7 +41,10 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct Decoder {
     name: String,
-    command: String,
+    command: Option<String>,
+    python: Option<String>,
+    node: Option<String>,
+    interpreter: Option<String>,
     dialect: Option<String>,
 }
 
@@ -92,10 +95,27 @@ impl Decoder {
                 "{name} has the dialect {dialect:?}; there are strict and lenient"
             ))
         };
+        let function = |runtime, text: String| {
+            let interpreter = String::from_iter(self.interpreter.iter().map(|it| format!("@{it}")));
+            let function = Function::parse(runtime, &(text + &interpreter));
+            function
+                .map(Launch::Function)
+                .map_err(|it| format!("{name}: {it}"))
+        };
+        let launch = match (self.command, self.python, self.node) {
+            (Some(command), None, None) if self.interpreter.is_none() => Launch::Command(command),
+            (None, Some(text), None) => function(Runtime::Python, text)?,
+            (None, None, Some(text)) => function(Runtime::Node, text)?,
+            _ => {
+                return Err(format!(
+                    "{name} needs one of `command`, `python` and `node`, and only the last two take an `interpreter`"
+                ));
+            }
+        };
         Ok(AddedDecoder {
             dialect: self.dialect.map(known).transpose()?,
             name: self.name,
-            command: self.command,
+            launch,
             folder: folder.map(Path::to_owned),
         })
     }

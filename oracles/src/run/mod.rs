@@ -1,17 +1,20 @@
 //! The one loop: a source gives inputs, the panel answers, and a judge decides.
 
 mod config;
+#[cfg(feature = "fuzzer")]
+mod fuzzing;
 mod panel;
 mod seat;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
 
 use jsontally_report::check::{Crash, Found, Skip, Status, Waiver};
+use jsontally_report::fuzz::Fuzzing;
 
+use crate::decoders::{Fields, Needs};
 use crate::findings::Store;
-use crate::inputs::{Aim, Drawn, Evolving, Files, Input, Source, probes};
+use crate::inputs::{Aim, Drawn, Files, Input, Source, probes, vary};
 use crate::{Error, Law, OracleInfo, Selection, Skipped, Violation};
 pub use config::Config;
 pub use panel::{Panel, Row};
@@ -28,6 +31,8 @@ pub struct Settings<'a> {
     pub fail_on_crash: bool,
     /// Gives the built-in oracles each pair of bytes too, and every oracle the whole sweeps.
     pub sweep_all: bool,
+    /// Ends the run at the first thing that fails it.
+    pub fail_fast: bool,
     /// Where findings are saved.
     pub folder: PathBuf,
     /// Only the caller knows its flags.
@@ -45,17 +50,37 @@ pub enum Plan<'a> {
         /// How many.
         cases: u64,
     },
-    /// The probes, the stored inputs, and then new ones that grow from those.
-    Fuzz {
-        /// Decides them, together with the answers.
-        seed: u64,
-        /// For how long.
-        duration: Duration,
-        /// The files of the corpus.
-        stored: Files<'a>,
-        /// Its folder.
-        corpus: &'a Path,
-    },
+    /// Each of these, and then what an attacker would make of it.
+    Samples(Vec<Drawn>),
+    /// The probes, the stored inputs, and new ones that grow from those.
+    #[cfg(feature = "fuzzer")]
+    Fuzz(crate::Campaign<'a>),
+}
+
+impl Plan<'_> {
+    /// Varies each of `files`.
+    pub fn varying(files: Files) -> Self {
+        Self::Samples(files.map(vary::sample).collect())
+    }
+
+    /// The struct that a service would declare for the samples.
+    pub(crate) fn fields(&self) -> Option<Fields> {
+        match self {
+            Self::Samples(samples) => Fields::of(samples.iter().flatten().map(|it| &*it.bytes)),
+            #[cfg(feature = "fuzzer")]
+            Self::Fuzz(campaign) => campaign.fields(),
+            _ => None,
+        }
+    }
+
+    fn seed(&self) -> Option<u64> {
+        match self {
+            Self::Files(_) | Self::Samples(_) => None,
+            Self::Seeded { seed, .. } => Some(*seed),
+            #[cfg(feature = "fuzzer")]
+            Self::Fuzz(campaign) => Some(campaign.seed),
+        }
+    }
 }
 
 /// How far a run has come, for another thread to show or to cut short.
@@ -92,6 +117,11 @@ pub(crate) trait Judge {
         Ok(())
     }
 
+    /// Whether it has found something of its own that fails the run.
+    fn has_found(&mut self, _: &mut Run) -> Result<bool, Error> {
+        Ok(false)
+    }
+
     /// Whether an oracle gets each pair of bytes. The user may have asked that `of_all`.
     fn wants_pairs(&self, _place: usize, _: &OracleInfo, of_all: bool) -> bool {
         of_all
@@ -106,6 +136,8 @@ pub(crate) struct Run<'a> {
     pub(crate) seed: Option<u64>,
     /// It ended early, so that even a finding does not make its verdict.
     pub(crate) has_stopped: bool,
+    /// It ended early at the user's wish.
+    has_failed_fast: bool,
     pub(crate) unread_files: usize,
     pub(crate) so_far: End,
 }
@@ -122,15 +154,21 @@ pub(crate) struct End {
     pub(crate) findings: Vec<Found>,
     pub(crate) crashes: Vec<Crash>,
     pub(crate) waivers: Vec<Waiver>,
+    pub(crate) fuzzing: Option<Fuzzing>,
 }
 
 impl<'a> Run<'a> {
-    pub(crate) fn new(settings: &'a Settings, plan: &Plan) -> Result<Self, Error> {
-        let seed = match *plan {
-            Plan::Files(_) => None,
-            Plan::Seeded { seed, .. } | Plan::Fuzz { seed, .. } => Some(seed),
+    pub(crate) fn new(
+        settings: &'a Settings,
+        plan: &Plan,
+        fields: Option<Fields>,
+    ) -> Result<Self, Error> {
+        let seed = plan.seed();
+        let needs = Needs {
+            coverage: seed.is_some() && !matches!(plan, Plan::Seeded { .. }),
+            fields: fields.map(Into::into),
         };
-        let mut panel = Panel::assemble(&settings.selection)?;
+        let mut panel = Panel::for_needs(&settings.selection, &needs)?;
         if seed.is_some() {
             panel.allow_sparing();
         }
@@ -141,6 +179,7 @@ impl<'a> Run<'a> {
             store: Store::new(settings),
             seed,
             has_stopped: false,
+            has_failed_fast: false,
             unread_files: 0,
             so_far: End {
                 waivers: waivers.map(config::Waiver::unused).collect(),
@@ -158,43 +197,54 @@ impl<'a> Run<'a> {
     }
 
     fn follow<J: Judge>(&mut self, plan: Plan, judge: &mut J) -> Result<(), Error> {
-        let (oracles, everyone) = (self.panel.oracles(), self.panel.everyone());
-        if self.seed.is_some() {
-            self.feed(probes::for_all(), &everyone, judge)?;
-            let mut due = everyone.clone();
-            due.retain(|&it| judge.wants_pairs(it, &oracles[it], self.settings.sweep_all));
-            if !due.is_empty() {
-                self.feed(probes::pairs(self.so_far.probes), &due, judge)?;
-            }
-            if self.settings.sweep_all {
-                self.feed(probes::whole_sweeps(self.so_far.probes), &everyone, judge)?;
-            }
-        }
+        let everyone = self.panel.everyone();
         match plan {
-            Plan::Files(files) => self.feed(files, &everyone, judge),
-            Plan::Seeded { seed, cases } => self.feed(J::AIM.cases(seed, cases), &everyone, judge),
-            Plan::Fuzz {
-                seed,
-                duration,
-                stored,
-                corpus,
-            } => {
-                let source = Evolving::new(J::AIM, seed, duration, stored, corpus);
-                self.feed(source, &everyone, judge)
+            Plan::Files(mut files) => self.feed(&mut files, &everyone, judge),
+            Plan::Samples(samples) => {
+                let mut varied = samples.into_iter().flat_map(|sample| {
+                    let changed = sample.as_ref().ok().map(vary::all);
+                    [sample].into_iter().chain(changed.into_iter().flatten())
+                });
+                self.feed(&mut varied, &everyone, judge)
             }
+            Plan::Seeded { seed, cases } => {
+                self.feed(&mut probes::for_all(), &everyone, judge)?;
+                self.feed_long_probes(judge)?;
+                self.feed(&mut J::AIM.cases(seed, cases), &everyone, judge)
+            }
+            #[cfg(feature = "fuzzer")]
+            Plan::Fuzz(campaign) => self.fuzz(campaign, judge),
         }
+    }
+
+    fn feed_long_probes(&mut self, judge: &mut impl Judge) -> Result<(), Error> {
+        let (oracles, everyone) = (self.panel.oracles(), self.panel.everyone());
+        let mut due = everyone.clone();
+        due.retain(|&it| judge.wants_pairs(it, &oracles[it], self.settings.sweep_all));
+        if !due.is_empty() && !self.has_failed_fast {
+            self.feed(&mut probes::pairs(self.so_far.probes), &due, judge)?;
+        }
+        if self.settings.sweep_all {
+            self.feed(
+                &mut probes::whole_sweeps(self.so_far.probes),
+                &everyone,
+                judge,
+            )?;
+        }
+        Ok(())
     }
 
     fn feed<S: Source, J: Judge>(
         &mut self,
-        mut source: S,
+        source: &mut S,
         places: &[usize],
         judge: &mut J,
     ) -> Result<(), Error> {
         let progress = &self.settings.selection.progress;
-        let mut next = next_batch(&mut source, J::BATCH_BYTES);
+        let mut next = next_batch(source, J::BATCH_BYTES);
         // A report needs one batch, however soon a signal comes.
         while !next.is_empty()
+            && !self.has_failed_fast
             && (!progress.is_interrupted.load(Relaxed) || self.so_far.probes == 0)
         {
             let mut inputs = Vec::new();
@@ -209,13 +259,16 @@ impl<'a> Run<'a> {
             }
             let bytes = Vec::from_iter(inputs.iter().map(|it| it.bytes.clone()));
             let rows;
-            (rows, next) = (self.panel)
-                .ask_while(&bytes, places, || next_batch(&mut source, J::BATCH_BYTES))?;
+            self.panel.trace(S::IS_TRACED);
+            (rows, next) =
+                (self.panel).ask_while(&bytes, places, || next_batch(source, J::BATCH_BYTES))?;
             let probes = inputs.iter().filter(|it| it.purpose().is_some()).count();
             self.so_far.probes += probes as u64;
             self.so_far.inputs += (inputs.len() - probes) as u64;
             judge.judge(self, &inputs, &rows)?;
-            source.learn(&inputs, &rows)?;
+            source.learn(&inputs, &rows, &mut self.panel)?;
+            self.has_failed_fast =
+                self.settings.fail_fast && (self.so_far.broken > 0 || judge.has_found(self)?);
             progress.probes.store(self.so_far.probes, Relaxed);
             progress.inputs.store(self.so_far.inputs, Relaxed);
             if self.panel.remembers_too_much() {
@@ -277,6 +330,10 @@ impl<'a> Run<'a> {
         let progress = &self.settings.selection.progress;
         if progress.is_interrupted.load(Relaxed) {
             end.errors.push("a signal ended the run early".into());
+        }
+        if self.has_failed_fast && !has_found && end.broken == 0 {
+            end.errors
+                .push("the run ended at a fault that did not show again".into());
         }
         if end.inputs + end.probes == 0 && end.errors.is_empty() {
             end.errors.push("there was no input".into());

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::seat::Seat;
-use crate::decoders::USUAL_STACK_BYTES;
+use crate::decoders::{Needs, Trace, USUAL_STACK_BYTES};
 use crate::findings::shrink;
 use crate::laws::{Effort, Judgement};
 use crate::{Answer, Bytes, Case, Error, OracleInfo, Outcome, Selection, Skipped};
@@ -54,10 +54,14 @@ pub struct Panel {
 impl Panel {
     /// Starts the selected oracles.
     pub fn assemble(selection: &Selection) -> Result<Self, Error> {
+        Self::for_needs(selection, &Needs::default())
+    }
+
+    pub(crate) fn for_needs(selection: &Selection, needs: &Needs) -> Result<Self, Error> {
         let threads = ThreadPoolBuilder::new().num_threads(selection.jobs.map_or(0, NonZero::get));
         let threads = (threads.stack_size(USUAL_STACK_BYTES).build())
             .map_err(|error| Error(format!("cannot start a thread: {error}")))?;
-        let (running, skipped) = threads.install(|| selection.start())?;
+        let (running, skipped) = threads.install(|| selection.start(needs))?;
         let subject = selection.subject.as_ref().and(selection.only_dialect());
         let oracles = &running[..running.len() - usize::from(subject.is_some())];
         Ok(Self {
@@ -255,7 +259,21 @@ impl Panel {
     }
 
     pub(crate) fn restart(&mut self, places: &[usize]) {
-        self.seats_at(places).for_each(Seat::restart);
+        self.seats_at(places).for_each(Seat::restart_plainly);
+    }
+
+    pub(super) fn trace(&mut self, on: bool) {
+        self.seats.iter_mut().for_each(|it| it.trace(on));
+    }
+
+    /// With the place of the oracle that reported each.
+    pub(crate) fn take_traces(&mut self) -> Vec<(usize, Trace)> {
+        let traces = self
+            .seats
+            .iter_mut()
+            .map(|it| it.oracle.take_traces())
+            .enumerate();
+        Vec::from_iter(traces.flat_map(|(place, all)| all.into_iter().map(move |it| (place, it))))
     }
 
     /// [`Panel::restart`], with the new processes started side by side and at once.

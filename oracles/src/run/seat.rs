@@ -74,6 +74,18 @@ impl Seat {
         }
     }
 
+    pub(super) fn trace(&mut self, on: bool) {
+        if self.oracle.trace(on) {
+            self.restart();
+        }
+    }
+
+    /// [`Seat::restart`], and without coverage, so that the answer is the one that `repro` gets.
+    pub(super) fn restart_plainly(&mut self) {
+        self.trace(false);
+        self.restart();
+    }
+
     /// Ends the process of a built-in oracle. A user's goes on, since its faults may take a while.
     pub(super) fn free_memory(&mut self) {
         if !self.oracle.info().is_added() {
@@ -88,7 +100,7 @@ impl Seat {
     }
 
     pub(super) fn renew(&mut self) -> Result<Vec<Answer>, Error> {
-        self.restart();
+        self.restart_plainly();
         let mut none = Vec::new();
         self.oracle
             .answer(&[], self.timeout, &mut none)

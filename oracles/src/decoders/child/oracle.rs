@@ -3,10 +3,12 @@
 use std::process::Command;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::process::{Failure, Process, shell};
-use crate::decoders::{AddedDecoder, Oracle, Start};
+use super::runtimes::language::function;
+use crate::decoders::trace::Notes;
+use crate::decoders::{AddedDecoder, Launch, Needs, Oracle, Start, Trace};
 use crate::text::excerpt;
 use crate::{Answer, Bytes, Error, OracleInfo, Outcome, Progress, Selection};
 
@@ -17,10 +19,12 @@ const SHORT_LINE_BYTES: usize = 200;
 const START_UP: Duration = Duration::from_secs(120);
 
 const VALUES: &str = "JSONTALLY_VALUES";
+const COVERAGE: &str = "JSONTALLY_COVERAGE";
+const FIELDS: &str = "JSONTALLY_FIELDS";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    /// It flushes only when it runs out of input, so a crash takes earlier answers with it.
+    /// An adapter of ours. It does not flush each answer, so a crash takes earlier ones with it.
     BuiltIn,
     Added,
     /// It prints no version, and owes a count on any bytes. Its answers read as accepted.
@@ -31,6 +35,12 @@ pub(crate) struct Child {
     info: OracleInfo,
     kind: Kind,
     command: Command,
+    /// What runs in its place for a fuzzer.
+    traced: Option<Command>,
+    is_traced: bool,
+    /// Until it has, nothing is gained by a change of process.
+    has_reported: bool,
+    traces: Vec<Trace>,
     process: Option<Process>,
     /// How long it has for its version line.
     start_up: Duration,
@@ -40,27 +50,42 @@ pub(crate) struct Child {
 impl Child {
     pub(super) fn built_in(
         command: Command,
+        traced: Option<Command>,
         info: OracleInfo,
         selection: &Selection,
     ) -> Result<Self, Failure> {
-        Self::new(Kind::BuiltIn, command, info, selection).started()
+        Self::new(Kind::BuiltIn, command, traced, info, selection).started()
     }
 
     pub(crate) fn added(
         decoder: &AddedDecoder,
         info: OracleInfo,
         selection: &Selection,
+        needs: &Needs,
     ) -> Result<Self, Error> {
-        let mut command = shell(&decoder.command);
-        if let Some(folder) = &decoder.folder {
-            command.current_dir(folder);
-        }
-        (Self::new(Kind::Added, command, info, selection).started()).map_err(|failure| {
-            Error(format!(
-                "the oracle {} did not print its version line: it {failure}",
-                decoder.name
-            ))
-        })
+        let command = || {
+            let mut command = match &decoder.launch {
+                Launch::Command(line) => shell(line),
+                Launch::Function(it) => function(it, decoder.folder.as_deref()),
+            };
+            if let Some(folder) = &decoder.folder {
+                command.current_dir(folder);
+            }
+            command
+        };
+        let (kind, what) = match &decoder.launch {
+            Launch::Command(_) => (Kind::Added, "did not print its version line".into()),
+            Launch::Function(it) => (Kind::BuiltIn, format!("cannot load {it}")),
+        };
+        (Self::new(
+            kind,
+            command(),
+            needs.coverage.then(command),
+            info,
+            selection,
+        )
+        .started())
+        .map_err(|failure| Error(format!("the oracle {} {what}: it {failure}", decoder.name)))
     }
 
     pub(crate) fn subject(command: &str, selection: &Selection) -> Self {
@@ -68,20 +93,44 @@ impl Child {
             command_hash: Some(String::new()),
             ..OracleInfo::default()
         };
-        Self::new(Kind::Subject, shell(command), info, selection)
+        Self::new(Kind::Subject, shell(command), None, info, selection)
     }
 
-    fn new(kind: Kind, mut command: Command, mut info: OracleInfo, selection: &Selection) -> Self {
+    fn new(
+        kind: Kind,
+        mut command: Command,
+        mut traced: Option<Command>,
+        mut info: OracleInfo,
+        selection: &Selection,
+    ) -> Self {
+        let fields = info
+            .fields
+            .as_deref()
+            .map(|it| serde_json::json!(it).to_string());
         // Values cost an adapter time to write.
-        match selection.values {
-            true => command.env(VALUES, "1"),
-            false => command.env_remove(VALUES),
-        };
+        let values = selection.values.then_some("1");
+        for (command, coverage) in [(Some(&mut command), None), (traced.as_mut(), Some("1"))] {
+            let Some(command) = command else { continue };
+            for (name, value) in [
+                (VALUES, values),
+                (COVERAGE, coverage),
+                (FIELDS, fields.as_deref()),
+            ] {
+                match value {
+                    Some(value) => command.env(name, value),
+                    None => command.env_remove(name),
+                };
+            }
+        }
         info.start = info.start.max(Start::Program);
         Self {
             info,
             kind,
             command,
+            is_traced: traced.is_some(),
+            traced,
+            has_reported: false,
+            traces: Vec::new(),
             process: None,
             start_up: match kind {
                 Kind::BuiltIn => START_UP,
@@ -98,8 +147,10 @@ impl Child {
     }
 
     fn start(&mut self) -> Result<(Process, String), Failure> {
-        let mut process = Process::start(&mut self.command).map_err(|error| {
-            let program = self.command.get_program().display();
+        let traced = self.traced.as_mut().filter(|_| self.is_traced);
+        let command = traced.unwrap_or(&mut self.command);
+        let mut process = Process::start(command).map_err(|error| {
+            let program = command.get_program().display();
             Failure::Ended(format!("could not start `{program}`: {error}"))
         })?;
         let version = match self.kind {
@@ -129,13 +180,48 @@ impl Child {
             let timeout = timeout.saturating_mul(1 + (input.len() >> 20) as u32);
             answers.push(match self.kind {
                 Kind::Subject => parse_count(process.answer(timeout, SHORT_LINE_BYTES)?)?,
-                // A value's text can be far longer than the input: 1e300 in digits, or indented.
-                _ => parse(process.answer(timeout, input.len().saturating_mul(128) + (16 << 20))?)?,
+                _ => self.reply(&mut process, input, timeout)?,
             });
             self.progress.answers.fetch_add(1, Ordering::Relaxed);
         }
         self.process = Some(process);
         Ok(())
+    }
+
+    fn reply(
+        &mut self,
+        process: &mut Process,
+        input: &Bytes,
+        timeout: Duration,
+    ) -> Result<Answer, Failure> {
+        // A value's text can be far longer than the input: 1e300 in digits, or indented.
+        let mut room = input.len().saturating_mul(128) + (16 << 20);
+        let (mut notes, mut began) = (Notes::default(), None::<Instant>);
+        let answer = loop {
+            let left = timeout.saturating_sub(began.map_or(Duration::ZERO, |it| it.elapsed()));
+            let line = process.answer(left, room)?;
+            match self.is_traced.then(|| notes.take(line)) {
+                None | Some(Some(false)) => break parse(line)?,
+                Some(Some(true)) if line.len() < room / 2 => room -= line.len(),
+                Some(Some(true)) => return Err(unexpected(line, "and too many such lines")),
+                Some(None) => {
+                    return Err(unexpected(
+                        line,
+                        "not `cover N...` or `compare WANTED SEEN`",
+                    ));
+                }
+            }
+            began.get_or_insert_with(Instant::now);
+        };
+        if began.is_some() {
+            self.has_reported = true;
+            self.traces.push(Trace {
+                input: input.clone(),
+                is_accepted: matches!(answer.outcome, Outcome::Accepted(_)),
+                notes,
+            });
+        }
+        Ok(answer)
     }
 }
 
@@ -189,6 +275,18 @@ impl Oracle for Child {
     fn restart(&mut self) {
         self.process = None;
     }
+
+    fn trace(&mut self, on: bool) -> bool {
+        let changes = self.has_reported && self.is_traced != on;
+        if changes {
+            (self.is_traced, self.process) = (on, None);
+        }
+        changes
+    }
+
+    fn take_traces(&mut self) -> Vec<Trace> {
+        std::mem::take(&mut self.traces)
+    }
 }
 
 fn parse(line: &[u8]) -> Result<Answer, Failure> {
@@ -239,7 +337,12 @@ mod tests {
             "echo 1; while l=$(dd bs=4096 count=1 2>/dev/null); do \
              case $l in {fatal}) exit 3;; esac; for it in $l; do echo ok $it; done; done"
         );
-        let child = Child::built_in(shell(&script), OracleInfo::default(), &Selection::default());
+        let child = Child::built_in(
+            shell(&script),
+            None,
+            OracleInfo::default(),
+            &Selection::default(),
+        );
         let inputs = [b"0", b"1", b"2", b"3"].map(|it| Bytes::from(&it[..]));
         let mut answers = Vec::new();
         (child.unwrap().answer(&inputs, START_UP, &mut answers)).unwrap();

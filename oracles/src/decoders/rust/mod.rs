@@ -1,5 +1,6 @@
 //! The Rust decoders, each run in every way that reads the bytes differently.
 
+mod fields;
 mod jiter;
 mod json5;
 mod serde_json;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 use jsontally_scanner::Decoder;
 
-use super::{Oracle, Reads};
+use super::{Fields, Needs, Oracle, Reads};
 use crate::{Answer, Bytes, Error, Meter, OracleInfo, Outcome};
 
 static ALL: LazyLock<Vec<RustOracle>> = LazyLock::new(|| {
@@ -41,7 +42,7 @@ pub struct RustOracle {
 }
 
 impl RustOracle {
-    pub(super) fn all() -> impl Iterator<Item = &'static Self> + Clone {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> + Clone {
         ALL.iter()
     }
 
@@ -78,17 +79,25 @@ impl RustOracle {
         }
     }
 
-    pub(super) fn boxed(&'static self, values: bool) -> Box<dyn Oracle> {
-        Box::new(Asked(self, if values { Self::read } else { Self::decode }))
+    pub(super) fn boxed(&'static self, values: bool, needs: &Needs) -> Box<dyn Oracle> {
+        Box::new(Asked {
+            oracle: self,
+            info: self.info.clone().filling(&needs.fields),
+            values,
+        })
     }
 }
 
 /// An oracle, and what a run asks of it.
-struct Asked(&'static RustOracle, fn(&RustOracle, &[u8]) -> Answer);
+struct Asked {
+    oracle: &'static RustOracle,
+    info: OracleInfo,
+    values: bool,
+}
 
 impl Oracle for Asked {
     fn info(&self) -> &OracleInfo {
-        &self.0.info
+        &self.info
     }
 
     fn answer(
@@ -97,7 +106,13 @@ impl Oracle for Asked {
         _: Duration,
         answers: &mut Vec<Answer>,
     ) -> Result<(), Error> {
-        answers.extend(inputs.iter().map(|input| self.1(self.0, input)));
+        answers.extend(inputs.iter().map(|input| {
+            match self.oracle.way.fill.zip(self.info.fields.as_deref()) {
+                Some((fill, fields)) => unless_it_panics(|| fill(input, fields)),
+                None if self.values => self.oracle.read(input),
+                None => self.oracle.decode(input),
+            }
+        }));
         Ok(())
     }
 }
@@ -120,6 +135,7 @@ struct Way {
     reads: Reads,
     count: fn(&[u8]) -> Outcome,
     write: Option<fn(&[u8]) -> Answer>,
+    fill: Option<fn(&[u8], &Fields) -> Answer>,
 }
 
 fn way(name: &'static str, reads: Reads, count: fn(&[u8]) -> Outcome) -> Way {
@@ -128,10 +144,16 @@ fn way(name: &'static str, reads: Reads, count: fn(&[u8]) -> Outcome) -> Way {
         reads,
         count,
         write: None,
+        fill: None,
     }
 }
 
 impl Way {
+    fn filling(mut self, fill: fn(&[u8], &Fields) -> Answer) -> Self {
+        self.fill = Some(fill);
+        self
+    }
+
     fn writing(mut self, write: fn(&[u8]) -> Answer) -> Self {
         self.write = Some(write);
         self

@@ -2,7 +2,7 @@
 
 use jsontally_scanner::Decoder;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::{Deserializer, Value, from_slice, from_str};
 
 use super::text::{Member, Text, handed, written};
@@ -34,7 +34,15 @@ pub(super) fn build() -> Build {
             way("struct", Struct, |input| {
                 counting(|| from_slice::<OneField>(input))
             })
-            .writing(|input| handed(from_slice::<Member>(input))),
+            .writing(|input| handed(from_slice::<Member>(input)))
+            .filling(|input, fields| {
+                let mut reader = Deserializer::from_slice(input);
+                handed(
+                    fields
+                        .deserialize(&mut reader)
+                        .and_then(|it| reader.end().map(|()| it)),
+                )
+            }),
             way("mistyped", Other, |input| mistyped(|| from_slice(input))),
         ],
         for_values: vec![

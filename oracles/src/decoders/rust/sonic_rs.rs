@@ -1,6 +1,7 @@
 //! sonic-rs, whose code for skipping a value checks less than its code for building one.
 
 use jsontally_scanner::Decoder;
+use serde::de::{DeserializeSeed, IgnoredAny};
 use sonic_rs::{
     Deserializer, JsonNumberTrait, LazyValue, Value, ValueRef, from_slice, from_str, get,
 };
@@ -37,7 +38,14 @@ pub(super) fn build() -> Build {
             way("struct", Struct, |input| {
                 counting(|| from_slice::<OneField>(input))
             })
-            .writing(|input| handed(from_slice::<Member>(input))),
+            .writing(|input| handed(from_slice::<Member>(input)))
+            .filling(|input, fields| {
+                // Only `from_slice` checks the encoding of what is skipped, and it takes no seed.
+                let checked = from_slice::<IgnoredAny>(input);
+                handed(
+                    checked.and_then(|_| fields.deserialize(&mut Deserializer::from_slice(input))),
+                )
+            }),
             way("mistyped", Other, |input| mistyped(|| from_slice(input))),
             way("get", Get, |input| found(get(input, [WANTED])))
                 .writing(|input| handed(member(input))),

@@ -18,7 +18,7 @@ pub(super) struct OutOfStack;
 
 /// JSON text, written a token at a time.
 #[derive(Default)]
-pub(super) struct Text {
+pub(crate) struct Text {
     json: String,
     values: u64,
 }
@@ -55,6 +55,12 @@ impl Text {
 
     pub(super) fn close(&mut self, bracket: char) {
         self.json.push(bracket);
+    }
+
+    pub(super) fn append(&mut self, value: Self) {
+        self.separate();
+        self.json += &value.json;
+        self.values += value.values;
     }
 
     pub(super) fn array<T>(
@@ -149,10 +155,7 @@ fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
 impl From<Member> for Text {
     fn from(member: Member) -> Self {
         let mut text = Self::default();
-        text.object(member.v.map(|value| (WANTED, value)), |text, value| {
-            text.json += &value.json;
-            text.values += value.values;
-        });
+        text.object(member.v.map(|value| (WANTED, value)), Self::append);
         text
     }
 }

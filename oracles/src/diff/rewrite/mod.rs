@@ -401,7 +401,7 @@ mod tests {
         let probes = Vec::from_iter(examples());
         for &feature in Feature::ALL
             .iter()
-            .filter(|it| !matches!(it, Plain | Combination | EarlierInput))
+            .filter(|it| !matches!(it, Plain | FoldedName | Combination | EarlierInput))
         {
             assert!(
                 probes.iter().any(|it| survey(it).features.has(feature)),

@@ -25,6 +25,10 @@ pub(crate) fn of_values(seed: u64) -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
+pub(crate) fn any_value(random: &mut Rng) -> Vec<u8> {
+    value(random, 2)
+}
+
 fn container(random: &mut Rng, depth: u32) -> Vec<u8> {
     let is_object = random.usize(..3) > 0;
     let items = (0..random.usize(1..4)).map(|_| {

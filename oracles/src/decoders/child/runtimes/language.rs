@@ -4,11 +4,11 @@ use std::env;
 use std::ffi::OsString;
 use std::fs;
 use std::io;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::decoders::Start;
 use crate::decoders::child::cache::{self, Source};
+use crate::decoders::{Function, Runtime, Start};
 
 macro_rules! adapter {
     ($name:literal) => {
@@ -35,6 +35,8 @@ pub(super) enum Language {
     },
     /// For C libraries too: the adapter, and the library's name in pkg-config.
     Cpp(Source, &'static str),
+    /// The same, for a library that is all in its headers, and so is compiled with the adapter.
+    CppHeaders(Source, &'static str),
 }
 
 /// A program and its arguments.
@@ -45,9 +47,9 @@ impl CommandLine {
         Self(words.into_iter().map(Into::into).collect())
     }
 
-    pub(super) fn command(&self) -> Command {
+    pub(super) fn command(&self, way: &str) -> Command {
         let mut command = Command::new(&self.0[0]);
-        command.args(&self.0[1..]);
+        command.args(&self.0[1..]).arg(way);
         command
     }
 }
@@ -55,7 +57,7 @@ impl CommandLine {
 impl Language {
     pub(super) fn start(&self) -> Start {
         match self {
-            Self::Go | Self::Php | Self::Cpp(..) => Start::Program,
+            Self::Go | Self::Php | Self::Cpp(..) | Self::CppHeaders(..) => Start::Program,
             Self::Node | Self::Python(_) | Self::Ruby(_) => Start::Interpreter,
             Self::Java { .. } => Start::Jvm,
         }
@@ -65,7 +67,7 @@ impl Language {
     pub(super) fn prepare(&self, compiling: &dyn Fn()) -> io::Result<CommandLine> {
         let script = |words: &[&str]| Ok(CommandLine::new(words));
         match *self {
-            Self::Go => go(compiling),
+            Self::Go => go(false, compiling),
             Self::Node => script(&["node", "-e", adapter!("adapter.js").1]),
             Self::Php => {
                 let code = adapter!("adapter.php").1.trim_start_matches("<?php");
@@ -78,13 +80,54 @@ impl Language {
             }
             Self::Ruby(library) => script(&["ruby", "-e", adapter!("adapter.rb").1, library]),
             Self::Java { adapter, jars } => java(adapter, jars, compiling),
-            Self::Cpp(adapter, package) => cpp(adapter, package, compiling),
+            Self::Cpp(adapter, package) | Self::CppHeaders(adapter, package) => {
+                cpp(adapter, package, false, compiling)
+            }
+        }
+    }
+
+    /// The same for a build that reports coverage, if there can be one.
+    pub(super) fn prepare_traced(&self, compiling: &dyn Fn()) -> Option<CommandLine> {
+        match *self {
+            Self::Go => go(true, compiling).ok(),
+            Self::CppHeaders(adapter, package) => cpp(adapter, package, true, compiling).ok(),
+            _ => None,
         }
     }
 }
 
-fn go(compiling: &dyn Fn()) -> io::Result<CommandLine> {
-    let source = adapter!("adapter.go");
+/// What runs a user's function, which is configured in `folder`.
+pub(crate) fn function(function: &Function, folder: Option<&Path>) -> Command {
+    let (program, flags, [adapter, tracer]) = match function.runtime {
+        Runtime::Python => {
+            // Until the adapter has its own imports, it keeps the current folder off the path.
+            let start =
+                "import sys; sys.path[:1] = filter(None, sys.path[:1]); exec(sys.argv.pop(1))";
+            (
+                "python3",
+                &["-B", "-c", start][..],
+                [adapter!("adapter.py"), adapter!("tracer.py")],
+            )
+        }
+        Runtime::Node => (
+            "node",
+            &["--expose-internals", "-e"][..],
+            [adapter!("adapter.js"), adapter!("tracer.js")],
+        ),
+    };
+    let mut program = PathBuf::from(function.interpreter.as_deref().unwrap_or(program));
+    if let Some(folder) = folder.filter(|_| program.components().count() > 1) {
+        program = path::absolute(folder.join(&program)).unwrap_or(program);
+    }
+    let mut command = Command::new(program);
+    command
+        .args(flags)
+        .args([adapter.1, "--", &function.name, tracer.1]);
+    command
+}
+
+fn go(is_traced: bool, compiling: &dyn Fn()) -> io::Result<CommandLine> {
+    let sources = &[adapter!("adapter.go"), adapter!("coverage.go")][..1 + usize::from(is_traced)];
     let go = |arguments| {
         let mut go = command("go", arguments);
         // The decoder under test is the installed one, whatever go.mod or go.work is near.
@@ -97,28 +140,54 @@ fn go(compiling: &dyn Fn()) -> io::Result<CommandLine> {
     };
     let settings = ["env", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT"];
     let toolchain = run(&mut go(&settings))?;
-    let build = ["build", source.0];
-    let folder = cache::compiled(&[source], &toolchain, |folder| {
+    let mut build = vec!["build", "-o", "adapter"];
+    build.extend(is_traced.then_some("-gcflags=encoding/json/...=-d=libfuzzer"));
+    build.extend(sources.iter().map(|it| it.0));
+    let folder = cache::compiled(sources, &toolchain, |folder| {
         compiling();
         run(go(&build).current_dir(folder)).map(drop)
     })?;
     Ok(CommandLine::new([folder.join("adapter")]))
 }
 
-fn cpp(adapter: Source, package: &str, compiling: &dyn Fn()) -> io::Result<CommandLine> {
+fn cpp(
+    adapter: Source,
+    package: &str,
+    is_traced: bool,
+    compiling: &dyn Fn(),
+) -> io::Result<CommandLine> {
     // More optimising would take longer than a run spends decoding.
     const FLAGS: &[&str] = &["-std=c++17", "-O1", "-DNDEBUG", "-w", "-pthread"];
     let version = run(&mut command("pkg-config", &["--modversion", package]))?;
     let library = run(&mut command("pkg-config", &["--cflags", "--libs", package]))?;
     let compiler = run(&mut command("c++", &["--version"]))?;
     let toolchain = format!("{FLAGS:?}{version}{library}{compiler}");
-    let sources = [adapter!("protocol.hpp"), adapter];
-    let folder = cache::compiled(&sources, &toolchain, |folder| {
-        compiling();
-        let mut compile = command("c++", FLAGS);
-        compile.args(["-Wfatal-errors", "-o", "adapter", adapter.0]);
-        run(compile.args(library.split_whitespace()).current_dir(folder)).map(drop)
-    })?;
+    let sources = [adapter!("protocol.hpp"), adapter, adapter!("coverage.c")];
+    let folder = cache::compiled(
+        &sources[..2 + usize::from(is_traced)],
+        &toolchain,
+        |folder| {
+            compiling();
+            let compile = |words: &[&str]| {
+                let mut compile = command("c++", FLAGS);
+                compile.arg("-Wfatal-errors").args(words);
+                run(compile.args(library.split_whitespace()).current_dir(folder)).map(drop)
+            };
+            if !is_traced {
+                return compile(&["-o", "adapter", adapter.0]);
+            }
+            let tracing = "-fsanitize-coverage=trace-pc,trace-cmp";
+            compile(&[
+                tracing,
+                "-DJSONTALLY_COVERAGE",
+                "-c",
+                "-o",
+                "adapter.o",
+                adapter.0,
+            ])?;
+            compile(&["-o", "adapter", "adapter.o", "coverage.c"])
+        },
+    )?;
     Ok(CommandLine::new([folder.join("adapter")]))
 }
 

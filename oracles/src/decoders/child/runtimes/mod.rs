@@ -1,6 +1,6 @@
 //! The decoders in other languages, and starting those that can run here.
 
-mod language;
+pub(super) mod language;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -9,6 +9,7 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::Child;
+use crate::decoders::Needs;
 use crate::{OracleInfo, Selection, Skipped};
 use table::{DECODERS, Decoder};
 
@@ -18,11 +19,11 @@ pub(crate) fn all() -> impl Iterator<Item = OracleInfo> {
 }
 
 /// Starts those that are selected, side by side, and returns them and those that cannot run.
-pub(crate) fn start_built_in(selection: &Selection) -> (Vec<Child>, Vec<Skipped>) {
+pub(crate) fn start_built_in(selection: &Selection, needs: &Needs) -> (Vec<Child>, Vec<Skipped>) {
     let started = DECODERS
         .par_iter()
         .with_max_len(1)
-        .flat_map_iter(|it| start(it, selection));
+        .flat_map_iter(|it| start(it, selection, needs));
     started.partition_map(|it| it)
 }
 
@@ -35,16 +36,20 @@ fn oracles(decoder: &Decoder) -> impl Iterator<Item = (&'static str, OracleInfo)
 }
 
 /// Builds the decoder's adapter if need be, and starts it once for each way.
-fn start(decoder: &Decoder, selection: &Selection) -> Vec<Either<Child, Skipped>> {
+fn start(decoder: &Decoder, selection: &Selection, needs: &Needs) -> Vec<Either<Child, Skipped>> {
     let ways = Vec::from_iter(oracles(decoder).filter(|(_, info)| selection.wants(info)));
     if ways.is_empty() {
         return Vec::new();
     }
-    let adapter = (decoder.language).prepare(&|| (selection.on_compile)(decoder.name));
-    let start = |way, info| {
-        let mut command = adapter.as_ref().map_err(ToString::to_string)?.command();
-        command.arg(way);
-        Child::built_in(command, info, selection)
+    let compiling = || (selection.on_compile)(decoder.name);
+    let adapter = decoder.language.prepare(&compiling);
+    // If this build fails, the report says that there was no coverage.
+    let traced =
+        (needs.coverage && adapter.is_ok()).then(|| decoder.language.prepare_traced(&compiling));
+    let start = |way, info: OracleInfo| {
+        let command = adapter.as_ref().map_err(ToString::to_string)?.command(way);
+        let traced = traced.iter().flatten().next().map(|it| it.command(way));
+        Child::built_in(command, traced, info.filling(&needs.fields), selection)
             .map_err(|failure| format!("the adapter {failure}"))
     };
     let started = |(way, oracle): (_, OracleInfo)| match start(way, oracle.clone()) {

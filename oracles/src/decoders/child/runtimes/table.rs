@@ -160,13 +160,13 @@ pub(super) const DECODERS: &[Decoder] = &[
         name: "rapidjson",
         ways: &[("tree", Strict, Document), ("lookup", Strict, Document)],
         needs: apt!("rapidjson-dev"),
-        language: Language::Cpp(adapter!("rapidjson.cpp"), "RapidJSON"),
+        language: Language::CppHeaders(adapter!("rapidjson.cpp"), "RapidJSON"),
     },
     Decoder {
         name: "nlohmann",
         ways: &[("tree", Strict, Document)],
         needs: apt!("nlohmann-json3-dev"),
-        language: Language::Cpp(adapter!("nlohmann.cpp"), "nlohmann_json"),
+        language: Language::CppHeaders(adapter!("nlohmann.cpp"), "nlohmann_json"),
     },
     Decoder {
         name: "simdjson",

@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::text::{push_character, tokens};
 
 /// Of text that is not JSON it is a guess.
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     text: &'a [u8],
     /// In the order of the text. A member is its name and then its value.
     nodes: Vec<Node>,
@@ -20,7 +20,7 @@ struct Node {
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn of(text: &'a [u8]) -> Self {
+    pub(crate) fn of(text: &'a [u8]) -> Self {
         let (mut nodes, mut open) = (Vec::<Node>::new(), Vec::<usize>::new());
         for span in tokens(text) {
             let at = nodes.len();
@@ -40,33 +40,33 @@ impl<'a> Tree<'a> {
         Self { text, nodes }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
 
     /// Whether the text is one value.
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.nodes.first().is_some_and(|it| {
             it.next == self.len() && it.span.end == self.text.trim_ascii_end().len()
         })
     }
 
-    pub(super) fn span(&self, node: usize) -> Range<usize> {
+    pub(crate) fn span(&self, node: usize) -> Range<usize> {
         self.nodes[node].span.clone()
     }
 
-    pub(super) fn text(&self, node: usize) -> &'a [u8] {
+    pub(crate) fn text(&self, node: usize) -> &'a [u8] {
         &self.text[self.span(node)]
     }
 
-    pub(super) fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn children(&self, node: usize) -> impl Iterator<Item = usize> {
         let end = self.nodes[node].next;
         let inside = move |it: usize| (it < end).then_some(it);
         successors(inside(node + 1), move |&it| inside(self.nodes[it].next))
     }
 
     /// The nodes of an object's names. The value of each is the next node.
-    pub(super) fn names(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn names(&self, node: usize) -> impl Iterator<Item = usize> {
         self.children(node)
             .skip(1)
             .step_by(2)
@@ -75,7 +75,7 @@ impl<'a> Tree<'a> {
     }
 
     /// What a string holds, which is not UTF-8 if it has a lone surrogate.
-    pub(super) fn content(&self, node: usize) -> Cow<'a, [u8]> {
+    pub(crate) fn content(&self, node: usize) -> Cow<'a, [u8]> {
         let text = self.text(node);
         let mut rest = text
             .strip_prefix(b"\"")

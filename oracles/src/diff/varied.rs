@@ -1,0 +1,42 @@
+//! Differences on a varied sample, whose cause and place are known from how it was made.
+
+use std::collections::hash_map::{Entry, HashMap};
+
+use super::causes::{Causes, Evidence};
+use super::readings::{Readings, pairs};
+use crate::inputs::Input;
+use crate::{Case, Error, Panel};
+
+/// Two oracles that differ even without the change get no cause from it.
+pub(super) fn judge(
+    causes: &mut Causes,
+    panel: &mut Panel,
+    inputs: &[Input],
+    readings: &[Readings],
+) -> Result<(), Error> {
+    let (oracles, mut unchanged) = (panel.oracles(), HashMap::new());
+    for (input, readings) in inputs.iter().zip(readings) {
+        let Some(variation) = input.variation() else {
+            continue;
+        };
+        let mut splits = Vec::from_iter(pairs(oracles.len()).filter_map(|it| readings.split(it)));
+        if splits.is_empty() {
+            continue;
+        }
+        let honest = match unchanged.entry(&variation.honest) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let rows = panel.ask(std::slice::from_ref(&variation.honest), &panel.everyone())?;
+                new.insert(Readings::of(&oracles, &variation.honest, &rows[0])?)
+            }
+        };
+        splits.retain(|&it| !honest.show(it));
+        let evidence = Evidence {
+            case: Case::alone(input.bytes.clone()),
+            from: input.to_string(),
+            readings: readings.clone(),
+        };
+        causes.add_varied(variation, &evidence, &splits);
+    }
+    Ok(())
+}

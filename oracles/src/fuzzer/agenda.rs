@@ -1,0 +1,158 @@
+//! The inputs that are worth trying for a reason, and so come before random ones.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::substitution::{self, with};
+use crate::Bytes;
+use crate::decoders::{Comparison, Trace};
+use crate::laws::recognise_document;
+use crate::text::tokens;
+
+/// In how many inputs one comparison is followed. An adapter may report it for every one.
+const TIMES: u8 = 6;
+
+/// When it has this many jobs or has tried this many inputs, it forgets the older ones.
+const MEMORY: usize = 1 << 18;
+
+/// More values than a counter can see in one short input.
+const ZEROS: &[u8] = b",0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]";
+
+/// Where a word is tried, with `W` for it.
+const SETTINGS: &[&str] = &[
+    "[W,W,W]",
+    "W",
+    "[W1]",
+    "[1W]",
+    "[W 1]",
+    "[W[1]]",
+    "[W\"a\"]",
+    "[\"W\"]",
+    "[\"Wa\"]",
+    "[\"W12\"]",
+    "[\"aWb\"]",
+    "{\"W\":1}",
+    "{\"W\":\"a\"}",
+    "{\"W\":[1,2]}",
+    "{\"W\":{\"a\":1}}",
+    "{\"Wa\":12}",
+    "{W:1}",
+];
+
+#[derive(Default)]
+pub(super) struct Agenda {
+    /// The direct ones, and the guesses.
+    lanes: [Lane; 2],
+    followed: HashMap<Comparison, u8>,
+    tried: HashSet<u64>,
+}
+
+/// The newest job is first, so that a word that has begun to match is followed to its end.
+#[derive(Default)]
+struct Lane {
+    jobs: Vec<Job>,
+    ready: Vec<Vec<u8>>,
+}
+
+enum Job {
+    Direct(Bytes, Comparison),
+    Guess(Bytes, Comparison),
+    Sweep(Bytes),
+    Word(Vec<u8>),
+    /// An input beyond JSON that was accepted.
+    Exploit(Bytes),
+}
+
+impl Agenda {
+    pub(super) fn follow(
+        &mut self,
+        Trace {
+            input,
+            is_accepted,
+            notes,
+        }: &Trace,
+    ) {
+        let [direct, guesses] = self.lanes.each_mut().map(|it| &mut it.jobs);
+        let computed = notes
+            .comparisons
+            .iter()
+            .filter(|it| substitution::is_computed(input, it));
+        guesses.extend(computed.clone().next().map(|_| Job::Sweep(input.clone())));
+        for comparison in notes.comparisons.iter().rev() {
+            let times = self.followed.entry(comparison.clone()).or_default();
+            if *times < TIMES {
+                *times += 1;
+                direct.push(Job::Direct(input.clone(), comparison.clone()));
+            }
+        }
+        let likeliest = Vec::from_iter(computed.take(4)).into_iter().rev();
+        guesses.extend(likeliest.map(|it| Job::Guess(input.clone(), it.clone())));
+        if *is_accepted && recognise_document(input).is_none() {
+            direct.push(Job::Exploit(input.clone()));
+        }
+    }
+
+    pub(super) fn try_word(&mut self, word: &[u8]) {
+        self.lanes[1].jobs.push(Job::Word(word.into()));
+    }
+
+    /// It leaves a share of the turns to chance.
+    pub(super) fn next(&mut self, random: &mut fastrand::Rng) -> Option<Vec<u8>> {
+        let first = match random.u8(..8) {
+            0 => return None,
+            1 | 2 => 1,
+            _ => 0,
+        };
+        if self.tried.len() > MEMORY {
+            (self.tried, self.followed) = Default::default();
+        }
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        [first, 1 - first]
+            .into_iter()
+            .find_map(|lane| self.lanes[lane].find(|it| self.tried.insert(hasher.hash_one(it))))
+    }
+}
+
+impl Iterator for Lane {
+    type Item = Vec<u8>;
+
+    fn next(&mut self) -> Option<Vec<u8>> {
+        if self.jobs.len() > MEMORY {
+            self.jobs.drain(..MEMORY / 2);
+        }
+        while self.ready.is_empty() {
+            self.ready = self.jobs.pop()?.inputs();
+        }
+        self.ready.pop()
+    }
+}
+
+impl Job {
+    fn inputs(self) -> Vec<Vec<u8>> {
+        match self {
+            Self::Direct(input, comparison) => substitution::direct(&input, &comparison),
+            Self::Guess(input, comparison) => substitution::guessed(&input, &comparison),
+            Self::Sweep(input) => substitution::swept(&input),
+            Self::Word(word) => {
+                let set = |it: &&str| Vec::from_iter(it.split('W').map(str::as_bytes)).join(&*word);
+                SETTINGS.iter().map(set).collect()
+            }
+            Self::Exploit(input) => exploits(&input),
+        }
+    }
+}
+
+/// What a decoder accepts beyond JSON breaks a law only once it hides values from the counter: by
+/// standing for one many times, or by holding a quote that the counter takes for the start of a string.
+fn exploits(input: &[u8]) -> Vec<Vec<u8>> {
+    let words = tokens(input)
+        .map(|it| &input[it])
+        .filter(|it| it.len() > 1 && it[0] != b'"');
+    let repeated = words
+        .take(4)
+        .chain([input])
+        .map(|it| [b"[", &*[it; 4].join(&b','), b"]"].concat());
+    let quoted =
+        (0..=input.len().min(64)).map(|at| [b"[", &*with(input, at..at, b"\""), ZEROS].concat());
+    quoted.chain(repeated).collect()
+}
