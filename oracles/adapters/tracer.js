@@ -6,7 +6,9 @@ const Module = require("node:module");
 
 const ACORN = "internal/deps/acorn/acorn/dist/acorn";
 const LONGEST_INPUT = 4096;
-const LONGEST_OPERAND = 64;
+// The fuzzer wants to hear again of a point when such an input reaches it.
+const SHORT_INPUT = 24;
+const LONGEST_OPERAND = 128;
 const MOST_MEMBERS = 64;
 const MOST_POINTS_OF_A_SITE = 128;
 
@@ -207,8 +209,10 @@ const reports = new Map();
 const isBelow = (/** @type {number} */ most, /** @type {string | number} */ key) =>
   (reports.get(key) ?? 0) < most && Boolean(reports.set(key, (reports.get(key) ?? 0) + 1));
 
-/** For each site, a bit for each range of counts that was seen. */
+/** For each site, a bit for each range of counts that was seen, and one for each that a short input had. */
 const seen = new Uint32Array(counts.length);
+/** @type {Map<string, boolean>} with whether the input was short */
+const seenMatches = new Map();
 
 function begin() {
   for (const site of touched) counts[site] = 0;
@@ -216,16 +220,22 @@ function begin() {
   if (runs.size > 0) runs.clear();
 }
 
-/** @returns {number[]} */
-function newPoints() {
+/**
+ * @param {boolean} isShort
+ * @returns {number[]}
+ */
+function newPoints(isShort) {
   const points = [];
   for (const site of touched) {
-    const bucket = counts[site] <= 8 ? counts[site] : 8 + Math.min(32 - Math.clz32(counts[site]), 8);
-    if (!(seen[site] & (1 << bucket))) points.push(site * 32 + bucket);
-    seen[site] |= 1 << bucket;
+    const bucket = counts[site] <= 8 ? counts[site] - 1 : 7 + Math.min(32 - Math.clz32(counts[site]), 8);
+    const bits = (isShort ? 0x10001 : 1) << bucket;
+    if (~seen[site] & bits) points.push(site * 16 + bucket);
+    seen[site] |= bits;
   }
   for (const match of matches) {
-    if (!reports.has(match) && isBelow(MOST_POINTS_OF_A_SITE, parseInt(match)) && isBelow(1, match)) {
+    const wasShort = seenMatches.get(match);
+    if (wasShort === undefined ? isBelow(MOST_POINTS_OF_A_SITE, parseInt(match)) : isShort && !wasShort) {
+      seenMatches.set(match, isShort);
       points.push(2 ** 32 + [...match].reduce((hash, it) => (Math.imul(hash, 16777619) ^ it.charCodeAt(0)) >>> 0, 1));
     }
   }
@@ -263,7 +273,7 @@ module.exports = (answer) => {
     begin();
     // A decoder may write to its input.
     return after(answer(Buffer.from(body)), (reply) => {
-      const points = body.length > LONGEST_INPUT ? [] : newPoints();
+      const points = body.length > LONGEST_INPUT ? [] : newPoints(body.length <= SHORT_INPUT);
       if (points.length === 0) return reply;
       const constants = newConstants();
       begin();

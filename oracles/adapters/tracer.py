@@ -17,7 +17,9 @@ from types import CodeType
 from typing import Any
 
 LONGEST_INPUT = 4096
-LONGEST_OPERAND = 64
+# The fuzzer wants to hear again of a point when such an input reaches it.
+SHORT_INPUT = 24
+LONGEST_OPERAND = 128
 MOST_MEMBERS = 64
 MOST_POINTS_OF_A_SITE = 128
 # The methods that look for their argument in their object.
@@ -32,6 +34,8 @@ runs: dict[int, int] = {}
 # An operand's slot and its value, in the order of evaluation. It is kept only in a second run.
 log: deque[tuple[int, object]] = deque(maxlen=1 << 13)
 
+# What each site or slot is called in every process, whatever the order of imports.
+sites: list[tuple[str, int]] = [("", 0)]
 # Each comparison, under the slot of its last operand: its kind, and the slots of all.
 comparisons: dict[int, list[tuple[str, list[int]]]] = {}
 # The value of a literal, or the latest of any other operand.
@@ -55,14 +59,13 @@ class Rewriter(ast.NodeTransformer):
 
     def __init__(self, module: str) -> None:
         self.module = module
-        # The same in every process, whatever the order of imports.
-        self.site = zlib.crc32(module.encode()) << 20
+        self.first_site = len(sites)
         self.literals: list[object] | None = None
         self.names: list[str] = []
 
     def new_site(self) -> int:
-        self.site += 1
-        return self.site
+        sites.append((self.module, len(sites) - self.first_site))
+        return len(sites) - 1
 
     def mark(self, body: list[ast.stmt], at: int = 0) -> None:
         body.insert(at, ast.Expr(call("hit", self.new_site())))
@@ -115,7 +118,7 @@ class Rewriter(ast.NodeTransformer):
             node.body = self.marked(node.body)
         else:
             self.mark(node.body, at=int(ast.get_docstring(node, clean=False) is not None))
-        functions[self.site] = (self.module, self.literals, self.names)
+        functions[len(sites) - 1] = (self.module, self.literals, self.names)
         self.literals, self.names = outer
         return node
 
@@ -242,9 +245,11 @@ def spelled(value: object) -> str:
 
 class Tracer:
     def __init__(self) -> None:
-        # The sites with each number of hits that was seen, and the points that those came to.
-        self.seen: set[tuple[Hashable, int]] = set()
-        self.points: set[int] = set()
+        # For long inputs and for short ones: each site with each number of hits that was seen.
+        self.seen: list[set[tuple[Hashable, int]]] = [set(), set()]
+        # The points that those came to, and whether they were reported for a short input.
+        self.points: dict[int, bool] = {}
+        self.matches: set[Hashable] = set()
         self.reports: Counter[Hashable] = Counter()
         # It returns its second argument, and costs no Python frame.
         self.pass_on = dict[int, object]().get
@@ -266,10 +271,11 @@ class Tracer:
     def report(self, body: bytes, decode: Callable[[bytes], object]) -> str:
         """The lines on what was new since `begin`. To learn its comparisons, it decodes again."""
         counts = Counter(hits).items()
-        if self.seen.issuperset(counts) or len(body) > LONGEST_INPUT:
+        is_short = len(body) <= SHORT_INPUT
+        if self.seen[is_short].issuperset(counts) or len(body) > LONGEST_INPUT:
             return ""
-        new = [it for it in counts if it not in self.seen]
-        points = [str(it) for it in map(self.new_point, new) if it is not None]
+        new = [it for it in counts if it not in self.seen[is_short]]
+        points = [str(point) for it in new if (point := self.new_point(it, is_short)) is not None]
         if not points:
             return ""
         lines = [f"cover {' '.join(points)}\n"]
@@ -282,18 +288,20 @@ class Tracer:
         self.lend(tap=self.pass_on)
         return "".join(lines) + "".join(f"compare {it}\n" for it in self.compared())
 
-    def new_point(self, counted: tuple[Hashable, int]) -> int | None:
+    def new_point(self, counted: tuple[Hashable, int], is_short: bool) -> int | None:
         site, count = counted
-        if isinstance(site, tuple):
-            if not self.is_below(MOST_POINTS_OF_A_SITE, site[0]):
+        number, *match = site if isinstance(site, tuple) else (site,)
+        if match and site not in self.matches:
+            if not self.is_below(MOST_POINTS_OF_A_SITE, number):
                 return None
-            count = 1
-        self.seen.add(counted)
+            self.matches.add(site)
+        self.seen[is_short].add(counted)
         bucket = count if count <= 8 else 8 + min(count.bit_length(), 8)
-        point = zlib.crc32(ascii((site, bucket)).encode())
-        is_new = point not in self.points
-        self.points.add(point)
-        return point if is_new else None
+        point = zlib.crc32(ascii((sites[number], match or bucket)).encode())
+        if self.points.get(point, -1) >= is_short:
+            return None
+        self.points[point] = is_short
+        return point
 
     def is_below(self, most: int, key: Hashable) -> bool:
         is_below = self.reports[key] < most

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::SHORT_BYTES;
 use super::substitution::{self, with};
 use crate::Bytes;
 use crate::decoders::{Comparison, Trace};
@@ -10,7 +11,7 @@ use crate::laws::recognise_document;
 use crate::text::tokens;
 
 /// In how many inputs one comparison is followed. An adapter may report it for every one.
-const TIMES: u8 = 6;
+const TIMES: u8 = 32;
 
 /// When it has this many jobs or has tried this many inputs, it forgets the older ones.
 const MEMORY: usize = 1 << 18;
@@ -19,30 +20,17 @@ const MEMORY: usize = 1 << 18;
 const ZEROS: &[u8] = b",0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0]";
 
 /// Where a word is tried, with `W` for it.
+#[rustfmt::skip]
 const SETTINGS: &[&str] = &[
-    "[W,W,W]",
-    "W",
-    "[W1]",
-    "[1W]",
-    "[W 1]",
-    "[W[1]]",
-    "[W\"a\"]",
-    "[\"W\"]",
-    "[\"Wa\"]",
-    "[\"W12\"]",
-    "[\"aWb\"]",
-    "{\"W\":1}",
-    "{\"W\":\"a\"}",
-    "{\"W\":[1,2]}",
-    "{\"W\":{\"a\":1}}",
-    "{\"Wa\":12}",
-    "{W:1}",
+    "[W,W,W]", "W", "[W1]", "[1W]", "[W 1]", "[W[1]]", r#"[W"a"]"#, "[W\n1]", "{W:1}",
+    r#"["W"]"#, r#"["W12"]"#, r#"["aWb"]"#, r#"["Wa,b c,d"]"#, r#"["W a,b c,d"]"#,
+    r#"{"W":12}"#, r#"{"W":"a,b c"}"#, r#"{"W":[1,2]}"#, r#"{"W":{"a":1}}"#, r#"{"Wa":12}"#, r#"{"aW":12}"#,
 ];
 
 #[derive(Default)]
 pub(super) struct Agenda {
-    /// The direct ones, and the guesses.
-    lanes: [Lane; 2],
+    /// The direct ones, the words, the guesses and the sweeps. No kind has to wait for another.
+    lanes: [Lane; 4],
     followed: HashMap<Comparison, u8>,
     tried: HashSet<u64>,
 }
@@ -58,6 +46,8 @@ enum Job {
     Direct(Bytes, Comparison),
     Guess(Bytes, Comparison),
     Sweep(Bytes),
+    /// A long input, of which one token may do what was new.
+    Parts(Bytes),
     Word(Vec<u8>),
     /// An input beyond JSON that was accepted.
     Exploit(Bytes),
@@ -72,12 +62,15 @@ impl Agenda {
             notes,
         }: &Trace,
     ) {
-        let [direct, guesses] = self.lanes.each_mut().map(|it| &mut it.jobs);
+        let [direct, _, guesses, sweeps] = self.lanes.each_mut().map(|it| &mut it.jobs);
         let computed = notes
             .comparisons
             .iter()
             .filter(|it| substitution::is_computed(input, it));
-        guesses.extend(computed.clone().next().map(|_| Job::Sweep(input.clone())));
+        match input.len() {
+            ..=SHORT_BYTES => sweeps.push(Job::Sweep(input.clone())),
+            _ => direct.push(Job::Parts(input.clone())),
+        }
         for comparison in notes.comparisons.iter().rev() {
             let times = self.followed.entry(comparison.clone()).or_default();
             if *times < TIMES {
@@ -100,14 +93,14 @@ impl Agenda {
     pub(super) fn next(&mut self, random: &mut fastrand::Rng) -> Option<Vec<u8>> {
         let first = match random.u8(..8) {
             0 => return None,
-            1 | 2 => 1,
+            lane @ 1..4 => usize::from(lane),
             _ => 0,
         };
         if self.tried.len() > MEMORY {
             (self.tried, self.followed) = Default::default();
         }
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        [first, 1 - first]
+        [first, 0, 1, 2, 3]
             .into_iter()
             .find_map(|lane| self.lanes[lane].find(|it| self.tried.insert(hasher.hash_one(it))))
     }
@@ -133,6 +126,11 @@ impl Job {
             Self::Direct(input, comparison) => substitution::direct(&input, &comparison),
             Self::Guess(input, comparison) => substitution::guessed(&input, &comparison),
             Self::Sweep(input) => substitution::swept(&input),
+            Self::Parts(input) => {
+                let parts = tokens(&input).map(|it| &input[it]).filter(|it| it.len() <= SHORT_BYTES);
+                let parts = parts.filter(|it| !b"[]{},:".contains(&it[0])).take(32);
+                parts.flat_map(|it| [[b"[", it, b"]"].concat(), [b"{", it, b":1}"].concat()]).collect()
+            }
             Self::Word(word) => {
                 let set = |it: &&str| Vec::from_iter(it.split('W').map(str::as_bytes)).join(&*word);
                 SETTINGS.iter().map(set).collect()
@@ -152,7 +150,8 @@ fn exploits(input: &[u8]) -> Vec<Vec<u8>> {
         .take(4)
         .chain([input])
         .map(|it| [b"[", &*[it; 4].join(&b','), b"]"].concat());
-    let quoted =
-        (0..=input.len().min(64)).map(|at| [b"[", &*with(input, at..at, b"\""), ZEROS].concat());
+    let quoted = (0..=input.len().min(64)).flat_map(|at| {
+        [&b"\""[..], b"\"\n"].map(|quote| [b"[", &*with(input, at..at, quote), ZEROS].concat())
+    });
     quoted.chain(repeated).collect()
 }

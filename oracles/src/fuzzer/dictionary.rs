@@ -1,8 +1,15 @@
 //! The words that a decoder may know.
 
+use fastrand::Rng;
 use libafl::mutators::str_decode;
+use regex_syntax::ParserBuilder;
+use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::Error;
+
+/// How many texts are made of one regular expression, and how long they may get.
+const MATCHES: usize = 8;
+const LONGEST_MATCH: usize = 64;
 
 /// The words of a dictionary in libFuzzer's format. LibAFL's own reader panics on a line that is not
 /// UTF-8, and names no line in its errors.
@@ -33,23 +40,46 @@ fn has_only_known_escapes(word: &str) -> bool {
         .all(|it| it.split('\\').skip(1).all(is_known))
 }
 
-/// A constant of a decoder's code and, in case it is a regular expression, its runs of plain text.
+/// A constant of a decoder's code and, in case it is a regular expression, some texts that match it.
 pub(super) fn words_in(constant: &[u8]) -> Vec<Vec<u8>> {
-    let (mut words, mut bytes) = (vec![constant.to_vec(), Vec::new()], constant.iter());
-    while let Some(byte) = bytes.next() {
-        let plain = match byte {
-            b'\\' => bytes.next().filter(|it| it.is_ascii_punctuation()),
-            _ => Some(byte).filter(|it| !b"^$.|?*+()[]{}".contains(it)),
-        };
-        let last = words.len() - 1;
-        match plain {
-            Some(b':') if words[last].is_empty() => {}
-            Some(&byte) => words[last].push(byte),
-            None => words.push(Vec::new()),
-        }
+    let mut parser = ParserBuilder::new().unicode(false).utf8(false).build();
+    // The parser has no lookahead. What is looked for has to be there, and what is not need not be.
+    let pattern = String::from_utf8_lossy(constant)
+        .replace("(?=", "(?:")
+        .replace("(?!", "(?:|");
+    let (mut words, mut random) = (vec![constant.to_vec()], Rng::with_seed(0));
+    if let Ok(pattern) = parser.parse(&pattern) {
+        words.resize(1 + MATCHES, Vec::new());
+        (words[1..].iter_mut()).for_each(|it| push_a_match(it, &pattern, &mut random));
     }
     words.retain(|it| it.len() > 1);
     words
+}
+
+fn push_a_match(text: &mut Vec<u8>, pattern: &Hir, random: &mut Rng) {
+    let parts = match pattern.kind() {
+        _ if text.len() > LONGEST_MATCH => return,
+        HirKind::Literal(literal) => return text.extend(&literal.0),
+        HirKind::Class(Class::Bytes(class)) => {
+            let bytes = || class.iter().flat_map(|it| it.start()..=it.end());
+            let plain = Vec::from_iter(bytes().filter(u8::is_ascii_alphanumeric));
+            return text.extend(
+                random
+                    .choice(plain)
+                    .or_else(|| random.choice(Vec::from_iter(bytes()))),
+            );
+        }
+        HirKind::Alternation(all) => Vec::from_iter(random.choice(all)),
+        HirKind::Repetition(it) => {
+            let times =
+                random.u32(it.min..=it.max.unwrap_or(u32::MAX).min(it.min.saturating_add(3)));
+            vec![&*it.sub; times.min(8) as usize]
+        }
+        other => other.subs().iter().collect(),
+    };
+    parts
+        .into_iter()
+        .for_each(|it| push_a_match(text, it, random));
 }
 
 #[cfg(test)]
@@ -75,8 +105,9 @@ mod tests {
     }
 
     #[test]
-    fn a_regular_expression_gives_its_plain_text() {
-        let words = words_in(br"(?:nil|@load\(\w+)");
-        assert_eq!(words[1..], [&b"nil"[..], b"@load("]);
+    fn a_regular_expression_gives_texts_that_match_it() {
+        let words = words_in(br"^(?:nil|@load\([7]{2}\))(?=;)");
+        let texts = std::collections::BTreeSet::from_iter(words[1..].iter().map(Vec::as_slice));
+        assert_eq!(texts, [&b"nil;"[..], b"@load(77);"].into());
     }
 }

@@ -30,6 +30,8 @@ const IN_MEMORY: &str = "a corpus in memory has every input that it was given";
 pub(super) struct Engine {
     state: State,
     scheduler: QueueScheduler,
+    /// The inputs that have yet to be changed. The newest go before the scheduler's choice.
+    fresh: Vec<CorpusId>,
     /// The input that is being changed, and how many more times.
     parent: (BytesInput, usize),
     /// Those that know JSON, and those that do not.
@@ -60,6 +62,7 @@ impl Engine {
         Self {
             state,
             scheduler: QueueScheduler::new(),
+            fresh: Vec::new(),
             parent: (BytesInput::new(Vec::new()), 0),
             mutators: [
                 Box::new(SingleChoiceScheduledMutator::new(ours)),
@@ -74,7 +77,9 @@ impl Engine {
             .state
             .corpus_mut()
             .add(Testcase::new(input.to_vec().into()));
-        (kept.and_then(|id| self.scheduler.on_add(&mut self.state, id))).expect(IN_MEMORY);
+        let id = kept.expect(IN_MEMORY);
+        self.scheduler.on_add(&mut self.state, id).expect(IN_MEMORY);
+        self.fresh.push(id);
     }
 
     /// Whether it is new.
@@ -97,7 +102,10 @@ impl Engine {
             return self.generators[choice / 2].next().unwrap_or_default();
         }
         if self.parent.1 == 0 {
-            let id = self.scheduler.next(&mut self.state).expect(IN_MEMORY);
+            let id = self
+                .fresh
+                .pop()
+                .unwrap_or_else(|| self.scheduler.next(&mut self.state).expect(IN_MEMORY));
             let parent = self
                 .state
                 .corpus()

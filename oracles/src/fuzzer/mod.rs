@@ -11,7 +11,7 @@ mod engine;
 mod grammar;
 mod substitution;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -28,6 +28,13 @@ use engine::Engine;
 
 /// Behaviour says little of values, so this many inputs that aim at them are kept for their own sake.
 const KEPT_FOR_VALUES: usize = 500;
+
+/// A change is likely to hit the byte that matters only in a short input. So a point is new once more
+/// when the first such input reaches it, and our adapters report it again.
+const SHORT_BYTES: usize = 24;
+
+/// The fuzzer starts from the probes up to this length.
+pub(crate) const SHORT_PROBE_BYTES: usize = 128;
 
 /// A run of `fuzz`.
 pub struct Campaign<'a> {
@@ -71,8 +78,8 @@ pub(crate) struct Fuzzer<'a> {
     agenda: Agenda,
     behaviours: Behaviours,
     random: fastrand::Rng,
-    /// Each oracle, and the points that it has reported.
-    oracles: Vec<(Coverage, HashSet<u64>)>,
+    /// Each oracle, and the points that it has reported, with whether that was for a short input.
+    oracles: Vec<(Coverage, HashMap<u64, bool>)>,
     cases: u64,
     /// The time for new inputs that was used before this turn, and when that began.
     used: Duration,
@@ -146,7 +153,7 @@ impl<'a> Fuzzer<'a> {
         let mut fuzzer = Self {
             aim,
             corpus: campaign.corpus,
-            given: Box::new(probes::for_all().chain(campaign.stored)),
+            given: Box::new(probes::of_length(..=SHORT_PROBE_BYTES).chain(campaign.stored)),
             variations: Box::new(campaign.samples.into_iter().flat_map(|it| vary::all(&it))),
             engine: Engine::new(aim, campaign.seed),
             agenda: Agenda::default(),
@@ -154,7 +161,7 @@ impl<'a> Fuzzer<'a> {
             random: fastrand::Rng::with_seed(campaign.seed),
             oracles: oracles
                 .iter()
-                .map(|it| (coverage(it), HashSet::new()))
+                .map(|it| (coverage(it), HashMap::new()))
                 .collect(),
             cases: 0,
             used: Duration::ZERO,
@@ -199,10 +206,15 @@ impl<'a> Fuzzer<'a> {
     }
 
     fn has_new_points(&mut self, place: usize, trace: &Trace) -> bool {
-        let points = &mut self.oracles[place].1;
-        let before = points.len();
-        points.extend(&trace.notes.points);
-        points.len() > before
+        let (points, is_short) = (&mut self.oracles[place].1, trace.input.len() <= SHORT_BYTES);
+        let mut has_new = false;
+        for &point in &trace.notes.points {
+            if points.get(&point).copied() < Some(is_short) {
+                points.insert(point, is_short);
+                has_new = true;
+            }
+        }
+        has_new
     }
 
     fn plan_from(&mut self, trace: &Trace) {

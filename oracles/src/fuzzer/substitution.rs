@@ -32,7 +32,12 @@ pub(super) fn direct(input: &[u8], Comparison { wanted, seen }: &Comparison) -> 
         }
         if seen.is_empty() {
             inputs.push([input, wanted].concat());
-            inputs.extend(input.starts_with(b"[").then(|| [b"[", &**wanted].concat()));
+        } else if seen.len() > wanted.len() {
+            // The code may have searched for it.
+            for &at in starts.iter().take(1) {
+                let ends = tokens(seen).map(|it| at + it.end).take(PLACES);
+                inputs.extend(ends.map(|end| with(input, end..end, wanted)));
+            }
         }
     }
     if let (&Operand::Number(wanted @ 1..=300), &Operand::Number(seen)) = (wanted, seen) {
@@ -61,16 +66,17 @@ pub(super) fn guessed(input: &[u8], comparison: &Comparison) -> Vec<Vec<u8>> {
     inputs
 }
 
-/// Whatever was computed, some byte after a word or a string satisfies it.
+/// Whatever the code computes, some byte at the end of a number, a word or a string satisfies it.
 pub(super) fn swept(input: &[u8]) -> Vec<Vec<u8>> {
     let ends = tokens(input).filter_map(|it| match input[it.clone()] {
         [b'[' | b']' | b'{' | b'}' | b',' | b':'] | [b'"', b'v', b'"'] => None,
-        [b'"', .., b'"'] => Some(it.end - 1),
-        _ => Some(it.end),
+        [b'-' | b'0'..=b'9', ..] => Some((it.end, b'-'..=b'9')),
+        [b'"', .., b'"'] => Some((it.end - 1, b' '..=b'~')),
+        _ => Some((it.end, b' '..=b'~')),
     });
     let inputs = ends
-        .take(2)
-        .flat_map(|at| (b' '..=b'~').map(move |it| with(input, at..at, &[it])));
+        .take(3)
+        .flat_map(|(at, bytes)| bytes.map(move |it| with(input, at..at, &[it])));
     inputs.collect()
 }
 

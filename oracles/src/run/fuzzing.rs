@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Judge, Run};
-use crate::fuzzer::Fuzzer;
+use crate::fuzzer::{Fuzzer, SHORT_PROBE_BYTES};
+use crate::inputs::probes;
 use crate::{Campaign, Error};
 
 /// Coverage finds most of what it can in less time than the long probes take, so it goes first.
@@ -20,6 +21,11 @@ impl Run<'_> {
         let mut turns = || {
             self.feed(fuzzer.until(duration.min(FIRST_TURN)), &everyone, judge)?;
             fuzzer.pause();
+            self.feed(
+                &mut probes::of_length(SHORT_PROBE_BYTES + 1..),
+                &everyone,
+                judge,
+            )?;
             self.feed_long_probes(judge)?;
             self.feed(fuzzer.until(duration), &everyone, judge)
         };

@@ -8,6 +8,8 @@ mod role;
 mod sweep;
 pub(crate) mod values;
 
+use std::ops::RangeBounds;
+
 use super::{Drawn, Input, Origin, sweeps};
 pub(crate) use known::{PLAIN, YAML};
 use role::Probe;
@@ -22,7 +24,12 @@ pub(crate) fn for_all() -> impl Iterator<Item = Drawn> {
     numbered(probes, 0)
 }
 
-/// The same, without what is taken from the sweeps.
+/// Some of those.
+pub(crate) fn of_length(bytes: impl RangeBounds<usize>) -> impl Iterator<Item = Drawn> {
+    for_all().filter(move |it| it.as_ref().is_ok_and(|it| bytes.contains(&it.bytes.len())))
+}
+
+/// All, without what is taken from the sweeps.
 pub(crate) fn small() -> impl Iterator<Item = Vec<u8>> {
     small_probes().map(|it| it.input)
 }
