@@ -1,7 +1,7 @@
 """Makes oracles of Python's decoders, on bytes.
 
-The first argument is a built-in decoder's module, or a user's MODULE:FUNCTION. With that may come
-the source of tracer.py.
+The arguments are a built-in decoder's module and its way, or a user's MODULE:FUNCTION and the
+source of tracer.py.
 """
 
 from __future__ import annotations
@@ -121,7 +121,7 @@ class CountingDecoder(json.JSONDecoder):
         return True, self.built
 
 
-def built_in(name: str) -> tuple[str, Answer]:
+def built_in(name: str, _way: str) -> tuple[str, Answer]:
     module = importlib.import_module(name)
     if name == "json":
         count = CountingDecoder().count
@@ -157,10 +157,10 @@ def of_finished_trees(decode: Decode, rejections: tuple[type[Exception], ...]) -
     return answer
 
 
-def users_function(name: str, tracer_source: str | None = None) -> tuple[str, Answer]:
+def users_function(name: str, tracer_source: str) -> tuple[str, Answer]:
     module_name, _, path = name.partition(":")
     tracer = None
-    if tracer_source and os.environ.get("JSONTALLY_COVERAGE") == "1":
+    if os.environ.get("JSONTALLY_COVERAGE") == "1":
         scope: dict[str, Any] = {"__name__": "tracer"}
         exec(compile(tracer_source, "tracer.py", "exec"), scope)
         tracer = scope["Tracer"]()

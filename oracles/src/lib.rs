@@ -24,7 +24,7 @@
 //! - `inputs/generate/recipes.rs` and the `id` of a difference or a fault never change, because stored corpora and
 //!   baselines depend on them.
 
-#![cfg_attr(not(feature = "fuzzer"), allow(dead_code))]
+#![cfg_attr(not(feature = "fuzzer"), allow(dead_code, unused_imports))]
 
 mod conform;
 mod decoders;
