@@ -68,7 +68,9 @@ def cells(trials: list[Trial]) -> str:
 def main() -> None:
     jsontally, *names = sys.argv[1:]
     jsontally = os.path.abspath(jsontally)
-    print("| mock | language | kind | computed | found | median | most | by atheris | median | most |")
+    print(
+        "| mock | language | kind | computed | found | median | most | by atheris | median | most |"
+    )
     print("| --- | --- | --- | --- |" + " --: |" * 6, flush=True)
     on_python: tuple[list[Trial], list[Trial]] = [], []
     for mock in tomllib.loads((MOCKS / "mocks.toml").read_text())["mock"]:

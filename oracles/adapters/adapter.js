@@ -19,16 +19,22 @@ const utf8 = new TextDecoder();
  */
 function plain(value) {
   if (typeof value === "string") return quoted(value);
-  if (typeof value === "number") return Object.is(value, -0) ? "-0.0" : String(value).replace(/^-?\d+$/, "$&.0");
+  if (typeof value === "number")
+    return Object.is(value, -0) ? "-0.0" : String(value).replace(/^-?\d+$/, "$&.0");
   if (value === null || typeof value === "boolean" || typeof value === "bigint") return String(value);
   if (typeof value !== "object") return quoted(`<${String(value)}>`);
   if (Array.isArray(value)) return { elements: value };
   if (value instanceof Map) return [...value];
   if (value instanceof Set) return { elements: [...value] };
-  if (value instanceof String || value instanceof Number || value instanceof Boolean) return plain(value.valueOf());
+  if (value instanceof String || value instanceof Number || value instanceof Boolean)
+    return plain(value.valueOf());
   // Such as a date, or a class for exact numbers.
   const describe = Object.getPrototypeOf(value)?.toString;
-  if (typeof describe === "function" && describe !== Object.prototype.toString && describe !== Array.prototype.toString) {
+  if (
+    typeof describe === "function" &&
+    describe !== Object.prototype.toString &&
+    describe !== Array.prototype.toString
+  ) {
     const text = String(describe.call(value));
     if (/^-?(\d+(\.\d+)?(e[-+]?\d+)?|Infinity|NaN)$/i.test(text)) return text;
     if (Object.keys(value).length === 0) return quoted(`<${text}>`);
@@ -156,13 +162,21 @@ async function usersFunction(name, tracerSource) {
   // Of a CommonJS module, `import` may show the exports only under `default`.
   const owner = [loaded.default, loaded]
     .map((start) => steps.reduce((it, step) => it?.[step], start))
-    .find((it) => typeof it?.[last] === "function" && (steps.length > 0 || (loaded[last] ?? it[last]) === it[last]));
+    .find(
+      (it) =>
+        typeof it?.[last] === "function" && (steps.length > 0 || (loaded[last] ?? it[last]) === it[last]),
+    );
   if (!owner) throw new Error(`${source} exports no function ${exported}`);
-  const manifest = (local ? [path.resolve(source)] : (require.resolve.paths(source) ?? []).map((it) => path.join(it, source)))
+  const manifest = (
+    local ? [path.resolve(source)] : (require.resolve.paths(source) ?? []).map((it) => path.join(it, source))
+  )
     .map((it) => path.join(it, "package.json"))
     .find((it) => fs.existsSync(it));
   const release = manifest ? ` ${require(manifest).version}` : "";
-  const answer = ofFinishedTrees((body) => owner[last](body), () => true);
+  const answer = ofFinishedTrees(
+    (body) => owner[last](body),
+    () => true,
+  );
   return [`${name}${release} on Node.js ${process.version}`, tracing.exports(answer)];
 }
 
@@ -174,7 +188,13 @@ async function main() {
   // JSON.parse shows nothing of what it built before an error: a reviver runs only on success.
   const [version, answer] = name.includes(":")
     ? await usersFunction(name, tracerSource)
-    : [process.version, ofFinishedTrees((body) => JSON.parse(utf8.decode(body)), (it) => it instanceof SyntaxError)];
+    : [
+        process.version,
+        ofFinishedTrees(
+          (body) => JSON.parse(utf8.decode(body)),
+          (it) => it instanceof SyntaxError,
+        ),
+      ];
   reply(`${version}\n`);
   let unfinished = "";
   for await (const block of process.stdin.setEncoding("latin1")) {

@@ -49,7 +49,7 @@ def plain(value: Any) -> object:  # noqa: ANN401
         return value
     for kind, exact in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
         if isinstance(value, kind):
-            return exact(value)  # type: ignore[operator]
+            return exact(value)  # type: ignore[arg-type]
     if isinstance(value, Mapping):
         return dict(value.items())
     if isinstance(value, (Sequence, Set)):
@@ -164,7 +164,7 @@ def users_function(name: str, tracer_source: str) -> tuple[str, Answer]:
         scope: dict[str, Any] = {"__name__": "tracer"}
         exec(compile(tracer_source, "tracer.py", "exec"), scope)
         tracer = scope["Tracer"]()
-    # What this program has imported must not stand in for a module of the user's, or for its rewriting.
+    # No import of ours may stand in for a module of the user's, or keep json from being traced.
     tops = {it.partition(".")[0] for it in sys.modules} - {"__main__"}
     found = (PathFinder.find_spec(it, [os.getcwd()]) for it in tops)
     hidden = {"json"} | {it.name for it in found if it and it.origin}

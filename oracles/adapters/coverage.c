@@ -51,11 +51,11 @@ static struct comparison *note(uint16_t site, uint64_t wanted, uint64_t seen) {
   return it;
 }
 
-#define NUMBERS(bytes, type)                                             \
-  void __sanitizer_cov_trace_const_cmp##bytes(type wanted, type seen) {  \
-    if (wanted != seen) note(SITE, wanted, seen);                        \
-  }                                                                      \
-  void __sanitizer_cov_trace_cmp##bytes(type a, type b) {                \
+#define NUMBERS(bytes, type)                                                 \
+  void __sanitizer_cov_trace_const_cmp##bytes(type wanted, type seen) {      \
+    if (wanted != seen) note(SITE, wanted, seen);                            \
+  }                                                                          \
+  void __sanitizer_cov_trace_cmp##bytes(type a, type b) {                    \
     if (a != b && (a | b) >> 7 == 0) note(SITE, a, b), note(SITE + 1, b, a); \
   }
 NUMBERS(1, uint8_t)

@@ -39,7 +39,8 @@ function rewritten(acorn, source, file, sourceTypes) {
   };
   const hit = () => `__jsontally.hit(${newSite()})`;
   const markValue = (/** @type {any} */ node) => wrap(node, `(${hit()},`, ")");
-  const markStatement = (/** @type {any} */ node) => node?.type !== "FunctionDeclaration" && wrap(node, `{${hit()};`, "}");
+  const markStatement = (/** @type {any} */ node) =>
+    node?.type !== "FunctionDeclaration" && wrap(node, `{${hit()};`, "}");
   const isFixed = (/** @type {any} */ node) =>
     node.type === "Literal" || /^[A-Z][A-Z0-9_]*$/.test(node.name ?? node.property?.name ?? "");
   const compare = (/** @type {any} */ left, /** @type {any[]} */ rights, /** @type {Kind} */ kind) => {
@@ -47,11 +48,13 @@ function rewritten(acorn, source, file, sourceTypes) {
     wrap(left, ` __jsontally.left(${site},(`, "))");
     for (const right of rights) wrap(right, ` __jsontally.right(${site},"${kind}",(`, "))");
   };
-  const isValue = (/** @type {any} */ node) => node && !/^(Super|SpreadElement|PrivateIdentifier)$/.test(node.type);
+  const isValue = (/** @type {any} */ node) =>
+    node && !/^(Super|SpreadElement|PrivateIdentifier)$/.test(node.type);
 
   /** @type {Record<string, (node: any, isInChain: boolean) => unknown>} */
   const rules = {
-    Literal: (node) => constants.add(node.regex?.pattern ?? (typeof node.value === "string" ? node.value : "")),
+    Literal: (node) =>
+      constants.add(node.regex?.pattern ?? (typeof node.value === "string" ? node.value : "")),
     Property: (node) => constants.add(node.key.name ?? ""),
     IfStatement: (node) => [node.consequent, node.alternate].forEach(markStatement),
     ConditionalExpression: (node) => [node.consequent, node.alternate].forEach(markValue),
@@ -92,9 +95,15 @@ function rewritten(acorn, source, file, sourceTypes) {
     if (/^(For|While|DoWhile|Catch)/.test(node.type)) markStatement(node.body);
     if (node.type.includes("Function")) {
       if (node.expression) markValue(node.body);
-      else wrap(node.body.body.find((/** @type {any} */ it) => !it.directive), `;${hit()};`);
+      else
+        wrap(
+          node.body.body.find((/** @type {any} */ it) => !it.directive),
+          `;${hit()};`,
+        );
     }
-    const children = Object.values(node).flat().filter((it) => it instanceof acorn.Node);
+    const children = Object.values(node)
+      .flat()
+      .filter((it) => it instanceof acorn.Node);
     let [result, at] = ["", node.start];
     for (const child of children.sort((a, b) => a.start - b.start || b.end - a.end)) {
       // In `{a}` the name and the value are one piece of text.
@@ -108,7 +117,12 @@ function rewritten(acorn, source, file, sourceTypes) {
 
   for (const sourceType of sourceTypes) {
     try {
-      const options = { ecmaVersion: "latest", sourceType, preserveParens: true, allowReturnOutsideFunction: true };
+      const options = {
+        ecmaVersion: "latest",
+        sourceType,
+        preserveParens: true,
+        allowReturnOutsideFunction: true,
+      };
       const tree = Object.assign(acorn.parse(source, options), { start: 0, end: source.length });
       return `${text(tree, false)}\n;__jsontally.know(${first},${first + sites},${JSON.stringify([...constants])});`;
     } catch {
@@ -146,7 +160,8 @@ const hooks = {
     if (kind === "computed" && left === value) {
       // A loop that matches a word takes no new branch for its next byte, so each match is a point.
       runs.set(site, Math.min(run + 1, 24));
-      if (matches.length < 1 << 12 && /^(string|number)$/.test(typeof value)) matches.push(`${site} ${run} ${value}`);
+      if (matches.length < 1 << 12 && /^(string|number)$/.test(typeof value))
+        matches.push(`${site} ${run} ${value}`);
     } else {
       if (run > 0) runs.delete(site);
       if (log && log.length < 1 << 16) log.push([site, kind, left, value, run]);
@@ -155,7 +170,8 @@ const hooks = {
   },
   from(/** @type {any} */ start) {
     const last = log?.at(-1);
-    if (last?.[1] === "startsWith" && typeof last[2] === "string" && typeof start === "number") last[2] = last[2].slice(start);
+    if (last?.[1] === "startsWith" && typeof last[2] === "string" && typeof start === "number")
+      last[2] = last[2].slice(start);
     return start;
   },
   know(/** @type {number} */ first, /** @type {number} */ end, /** @type {string[]} */ constants) {
@@ -184,14 +200,21 @@ function members(value) {
 function wishes(kind, left, right) {
   if (kind === "fixed right") return [[right, left]];
   if (kind === "fixed left") return [[left, right]];
-  if (kind === "computed") return [[right, left], [left, right]];
+  if (kind === "computed")
+    return [
+      [right, left],
+      [left, right],
+    ];
   if (kind === "in") return members(right).map((it) => [it, left]);
   if (kind === "lookup" && (typeof left !== "object" || Array.isArray(left))) return [];
   if (typeof left !== "string") return members(left).map((it) => [it, right]);
   const [sought] = members(right);
   if (kind === "startsWith") return [[sought, left.slice(0, String(sought).length)]];
   // A text may be searched for a word, or a character be looked up in an alphabet.
-  return [[sought, left], ...(right?.length === 1 ? [...left.slice(0, MOST_MEMBERS)].map((it) => [it, right]) : [])];
+  return [
+    [sought, left],
+    ...(right?.length === 1 ? [...left.slice(0, MOST_MEMBERS)].map((it) => [it, right]) : []),
+  ];
 }
 
 /**
@@ -236,7 +259,9 @@ function newPoints(isShort) {
     const wasShort = seenMatches.get(match);
     if (wasShort === undefined ? isBelow(MOST_POINTS_OF_A_SITE, parseInt(match)) : isShort && !wasShort) {
       seenMatches.set(match, isShort);
-      points.push(2 ** 32 + [...match].reduce((hash, it) => (Math.imul(hash, 16777619) ^ it.charCodeAt(0)) >>> 0, 1));
+      points.push(
+        2 ** 32 + [...match].reduce((hash, it) => (Math.imul(hash, 16777619) ^ it.charCodeAt(0)) >>> 0, 1),
+      );
     }
   }
   return points;
@@ -255,7 +280,8 @@ function compared() {
     wishes(kind, left, right).flatMap((wish, side) => {
       const [wanted, found] = wish.map(spelled);
       const place = `at ${site} ${run} ${kind === "computed" ? side : 0}`;
-      const isNews = wanted && wanted !== found && (reports.get(place) ?? 0) < 96 && isBelow(3, place + wanted);
+      const isNews =
+        wanted && wanted !== found && (reports.get(place) ?? 0) < 96 && isBelow(3, place + wanted);
       return isNews && isBelow(96, place) ? `${wanted} ${found}` : [];
     }),
   );
@@ -290,7 +316,11 @@ module.exports = (answer) => {
 Object.defineProperty(globalThis, "__jsontally", { value: hooks });
 const commonJs = /** @type {any} */ (Module.prototype);
 const [acorn, compile] = [require(ACORN), commonJs._compile];
-commonJs._compile = function (/** @type {string} */ source, /** @type {string} */ file, /** @type {unknown[]} */ ...rest) {
+commonJs._compile = function (
+  /** @type {string} */ source,
+  /** @type {string} */ file,
+  /** @type {unknown[]} */ ...rest
+) {
   return compile.call(this, rewritten(acorn, source, file, ["script", "module"]), file, ...rest);
 };
 const loader = `import { createRequire } from "node:module";

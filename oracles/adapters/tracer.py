@@ -50,7 +50,7 @@ def call(name: str, *arguments: int | ast.expr) -> ast.expr:
 
 
 def is_fixed(node: ast.expr) -> bool:
-    name = getattr(node, "id", None) or getattr(node, "attr", "")
+    name: str = getattr(node, "id", "") or getattr(node, "attr", "")
     return isinstance(node, (ast.Constant, ast.UnaryOp)) or name.isupper()
 
 
@@ -181,7 +181,7 @@ def import_rewritten() -> None:
 
 
 def watching(compare: Callable[[Any, Any], object], if_same: bool) -> Callable[..., object]:
-    """A loop that matches a word takes no new branch for its next byte, so each match is a point."""
+    """A loop that matches a word takes no new branch for its next byte, so a match is a point."""
     hit = hits.append
 
     def watched(site: int, left: object, right: object) -> object:

@@ -292,3 +292,21 @@ fn no_report_takes_the_place_of_a_file_that_the_command_reads() {
         folder.run(&Vec::from_iter(again.split(' '))).exits(0);
     }
 }
+
+#[test]
+fn a_crash_that_needs_values_replays_with_them() {
+    let adapter = "--oracle-cmd=echo 1; while read l; do \
+                   [ $l$JSONTALLY_VALUES = 321 ] && exit 3; echo ok 1 $l; done";
+    let folder = Folder::new();
+    folder.write("in/1", "1").write("in/2", "2");
+    let diff = [
+        "diff",
+        "in",
+        adapter,
+        "--oracle=cmd",
+        "--oracle=reference",
+        "--json",
+    ];
+    let report = folder.run(&diff).json();
+    folder.paste(&report["crashes"][0]["command"]).exits(1);
+}

@@ -127,9 +127,13 @@ impl Job {
             Self::Guess(input, comparison) => substitution::guessed(&input, &comparison),
             Self::Sweep(input) => substitution::swept(&input),
             Self::Parts(input) => {
-                let parts = tokens(&input).map(|it| &input[it]).filter(|it| it.len() <= SHORT_BYTES);
+                let parts = tokens(&input)
+                    .map(|it| &input[it])
+                    .filter(|it| it.len() <= SHORT_BYTES);
                 let parts = parts.filter(|it| !b"[]{},:".contains(&it[0])).take(32);
-                parts.flat_map(|it| [[b"[", it, b"]"].concat(), [b"{", it, b":1}"].concat()]).collect()
+                parts
+                    .flat_map(|it| [[b"[", it, b"]"].concat(), [b"{", it, b":1}"].concat()])
+                    .collect()
             }
             Self::Word(word) => {
                 let set = |it: &&str| Vec::from_iter(it.split('W').map(str::as_bytes)).join(&*word);

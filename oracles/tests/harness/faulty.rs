@@ -113,6 +113,7 @@ fn after_answers(answers: &str) -> jsontally_report::check::Check {
         "echo 1; for it in {answers}; do read l; echo $it; done; while read l; do echo $it; done"
     );
     let settings = Settings {
+        fail_fast: false,
         selection: Selection {
             oracles: vec!["cmd".into()],
             oracle_commands: vec![script],

@@ -1,7 +1,7 @@
 //! The fuzz targets, without a fuzzer.
 
 use jsontally_oracles::inputs::generate;
-use jsontally_oracles::{Target, laws};
+use jsontally_oracles::{Target, hold_rust_values, laws};
 use jsontally_scanner::{Dialect, HazardKind};
 
 use crate::corpus;
@@ -63,6 +63,13 @@ fn one_experiment_passes_on_random_artifacts() {
         for target in Target::ALL {
             target.run_one(&artifact);
         }
+    }
+}
+
+#[test]
+fn the_rust_decoders_read_generated_documents_rightly() {
+    for input in generate::seeded(5).take(2_000) {
+        assert_eq!(hold_rust_values(&input), Ok(()));
     }
 }
 

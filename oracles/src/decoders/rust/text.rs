@@ -21,6 +21,7 @@ pub(super) struct OutOfStack;
 pub(crate) struct Text {
     json: String,
     values: u64,
+    depth: u32,
 }
 
 impl Text {
@@ -50,10 +51,12 @@ impl Text {
     }
 
     pub(super) fn open(&mut self, bracket: char) {
+        self.depth += 1;
         self.word(bracket);
     }
 
     pub(super) fn close(&mut self, bracket: char) {
+        self.depth -= 1;
         self.json.push(bracket);
     }
 
@@ -124,7 +127,7 @@ pub(super) fn written<T, E>(result: Result<T, E>, write: impl FnOnce(&mut Text, 
 /// The answer for a decode into [`Text`] or [`Member`].
 pub(super) fn handed<E>(result: Result<impl Into<Text>, E>) -> Answer {
     match result.map(Into::into) {
-        Ok(Text { json, values }) => Answer {
+        Ok(Text { json, values, .. }) => Answer {
             value: Some(json.into_bytes().into()),
             ..Outcome::Accepted(values).into()
         },
@@ -177,11 +180,9 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn open(self, bracket: char) {
-        if ptr::from_ref(self.text)
-            .addr()
-            .abs_diff(ptr::from_ref(&self).addr())
-            > USUAL_STACK_BYTES
-        {
+        let used = (ptr::from_ref(self.text).addr()).abs_diff(ptr::from_ref(&self).addr());
+        // A sanitizer may move variables off the stack, where their distance says nothing.
+        if used > USUAL_STACK_BYTES && self.text.borrow().depth > 128 {
             resume_unwind(Box::new(OutOfStack));
         }
         self.text.borrow_mut().open(bracket);

@@ -87,7 +87,7 @@ fn each_adapter_answers_at_once_with_the_value_that_its_decoder_built() {
             scope.spawn(|| match decoder.language.prepare(&|| {}) {
                 Ok(adapter) => {
                     for (way, ..) in decoder.ways.iter().filter(|it| !it.2.is_typed()) {
-                        examine(decoder.name, way, adapter.command().arg(way));
+                        examine(decoder.name, way, &mut adapter.command(way));
                     }
                 }
                 Err(cause) => skip(decoder.name, &cause.to_string()),

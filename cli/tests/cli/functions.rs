@@ -1,0 +1,174 @@
+//! Decoders that are added with `--python` and `--node`.
+#![cfg(unix)]
+
+use crate::{Folder, is_installed};
+
+const DOCUMENT: &str = r#"{"a":[1,2.5,"é\n",null,true],"big":123456789012345678901234567890}"#;
+
+/// Whether `function` reads the document as the reference does.
+#[track_caller]
+fn reads_rightly(folder: &Folder, function: &str) {
+    folder.write("in.json", DOCUMENT);
+    let diff = [
+        "diff",
+        "in.json",
+        function,
+        "--oracle=cmd",
+        "--oracle=reference",
+    ];
+    folder.run(&diff).exits(0);
+    let check = ["check", "in.json", function, "--oracle=cmd", "--json"];
+    assert_eq!(
+        folder.run(&check).exits(0).json()["oracles"][0]["values"],
+        8
+    );
+}
+
+#[test]
+fn a_python_function_may_print_and_return_types_of_its_own() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    // The adapter has imported a module of this name for itself.
+    folder.write(
+        "numbers.py",
+        r#"
+import collections, json, sys
+
+class Row:
+    __slots__ = ("a", "big")
+
+class Text(str):
+    def __str__(self):
+        return "another"
+
+class Rows:
+    @staticmethod
+    def decode(body):
+        print("ok 1")
+        sys.stdin.read()
+        tree, row = json.loads(body), Row()
+        row.a = collections.deque(Text(it) if isinstance(it, str) else it for it in tree["a"])
+        row.big = tree["big"]
+        return row
+"#,
+    );
+    reads_rightly(&folder, "--python=numbers:Rows.decode");
+    assert!(!folder.path().join("__pycache__").exists());
+}
+
+#[test]
+fn a_node_function_may_be_any_kind_of_export_and_may_wait() {
+    if !is_installed("node") {
+        return;
+    }
+    let decode = r#"async (body) => {
+        console.log("ok 1");
+        return new Map([["a", JSON.parse(body).a], ["big", BigInt(/\d{30}/.exec(body)[0])]]);
+    }"#;
+    let folder = Folder::new();
+    folder
+        .write("es.mjs", format!("export const decode = {decode};"))
+        .write("common.js", format!("module.exports = {decode};"))
+        .write(
+            "node_modules/@a/b/index.js",
+            format!("exports.c = {{ d: {decode} }};"),
+        );
+    for name in ["es:decode", "./common.js:default", "@a/b:c.d"] {
+        reads_rightly(&folder, &format!("--node={name}"));
+    }
+}
+
+#[test]
+fn a_value_that_is_no_json_or_holds_itself_never_passes_for_the_input() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("in.json", r#"{"1":"2020-01-02"}"#).write(
+        "odd.py",
+        "import datetime\n\
+         date = lambda _: {'1': datetime.date(2020, 1, 2)}\n\
+         key = lambda _: {1: '2020-01-02'}\n\
+         def endless(_):\n    it = []\n    it.append(it)\n    return it\n",
+    );
+    for function in ["--python=odd:date", "--python=odd:key"] {
+        let diff = [
+            "diff",
+            "in.json",
+            function,
+            "--oracle=cmd",
+            "--oracle=reference",
+            "--json",
+        ];
+        let report = folder.run(&diff).exits(1).json();
+        folder.paste(&report["differences"][0]["command"]).exits(1);
+    }
+    let check = ["check", "in.json", "--python=odd:endless", "--oracle=cmd"];
+    folder.run(&check).exits(1).prints("law sound is broken");
+}
+
+#[test]
+fn a_configured_function_is_found_from_its_file_and_runs_in_its_own_interpreter() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder
+        .write("in.json", "[1]")
+        .write("app/old", "#!/bin/sh\nOLD=1 exec python3 \"$@\"")
+        .write(
+            "app/mine.py",
+            "import os\ndecode = lambda _: [len(os.environ.get('OLD', ''))]",
+        )
+        .write(
+            "app/jsontally.toml",
+            "[[decoder]]\nname = 'old'\npython = 'mine:decode'\ninterpreter = './old'\n\
+             [[decoder]]\nname = 'new'\npython = 'mine:decode'",
+        );
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(folder.path().join("app/old"), executable).unwrap();
+    let diff = [
+        "diff",
+        "in.json",
+        "--config=app/jsontally.toml",
+        "--oracle=cmd",
+    ];
+    folder
+        .run(&diff)
+        .exits(1)
+        .prints("[1]  old")
+        .prints("[0]  new");
+}
+
+#[test]
+fn a_function_that_cannot_be_had_is_an_error_that_says_why() {
+    if !is_installed("python3") || !is_installed("node") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("a.js", "exports.b = 1;").write(
+        "both.toml",
+        "[[decoder]]\nname = 'a'\npython = 'a:b'\ncommand = 'a'",
+    );
+    for (flag, why) in [
+        ("--python=json", "is not MODULE:FUNCTION"),
+        ("--python=absent:f", "No module named 'absent'"),
+        ("--python=json:absent", "has no attribute 'absent'"),
+        (
+            "--python=json:loads@absent/python",
+            "could not start `absent/python`",
+        ),
+        ("--node=a:b", "a exports no function b"),
+        (
+            "--config=both.toml",
+            "needs one of `command`, `python` and `node`",
+        ),
+    ] {
+        folder
+            .run(&["check", flag, "--oracle=cmd"])
+            .exits(2)
+            .notes(why);
+    }
+}
