@@ -5,12 +5,12 @@ Usage: python hidden_quirks.py JSONTALLY [NAME...], with a Python that has ather
 
 import json
 import os
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,16 +25,22 @@ class Trial(NamedTuple):
     cpu_seconds: float
 
 
-def timed(command: list[str]) -> tuple[subprocess.CompletedProcess[str], float]:
+class Run(NamedTuple):
+    status: int
+    output: str
+    cpu_seconds: float
+
+
+def timed(command: list[str]) -> Run:
     """Each run starts with no corpus."""
     environment = os.environ | {"PYTHONPATH": str(MOCKS), "PYTHONDONTWRITEBYTECODE": "1"}
-    with tempfile.TemporaryDirectory() as folder:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        run = subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
-        )
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return run, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
+        child = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    return Run(child.returncode, output, usage.ru_utime + usage.ru_stime)
 
 
 def ours(jsontally: str, language: str, name: str, kind: str, seed: int) -> Trial:
@@ -42,19 +48,20 @@ def ours(jsontally: str, language: str, name: str, kind: str, seed: int) -> Tria
     function = f"{name}@{sys.executable}" if language == "python" else f"{MOCKS}/{name}"
     command = [jsontally, "fuzz", f"--{language}", function, "--oracle=cmd", "--fail-fast"]
     command += ["--json", f"--seconds={SECONDS}", f"--seed={seed}"]
-    run, cpu_seconds = timed(command + ["--conform"] * (kind == "value"))
-    if run.returncode not in (0, 1):
-        sys.exit(run.stderr)
-    return Trial(run.returncode == 1 and json.loads(run.stdout)["seconds"] <= SECONDS, cpu_seconds)
+    run = timed(command + ["--conform"] * (kind == "value"))
+    if run.status not in (0, 1):
+        sys.exit(run.output)
+    seconds = json.loads(run.output.splitlines()[-1])["seconds"]
+    return Trial(run.status == 1 and (seconds <= SECONDS or "strict" in name), run.cpu_seconds)
 
 
 def atheris(name: str, seed: int) -> Trial:
     flags = [f"-seed={seed}", f"-max_total_time={SECONDS}"]
-    run, cpu_seconds = timed([sys.executable, str(MOCKS / "with_atheris.py"), name, *flags])
-    has_crashed = "Uncaught Python exception" in run.stdout + run.stderr
-    if run.returncode != 0 and not has_crashed:
-        sys.exit(run.stderr)
-    return Trial(has_crashed, cpu_seconds)
+    run = timed([sys.executable, str(MOCKS / "with_atheris.py"), name, *flags])
+    has_crashed = "Uncaught Python exception" in run.output
+    if run.status != 0 and not has_crashed:
+        sys.exit(run.output)
+    return Trial(has_crashed, run.cpu_seconds)
 
 
 def cells(trials: list[Trial]) -> str:
@@ -67,30 +74,33 @@ def cells(trials: list[Trial]) -> str:
 
 def main() -> None:
     jsontally, *names = sys.argv[1:]
-    jsontally = os.path.abspath(jsontally)
-    print(
-        "| mock | language | kind | computed | found | median | most | by atheris | median | most |"
-    )
-    print("| --- | --- | --- | --- |" + " --: |" * 6, flush=True)
-    on_python: tuple[list[Trial], list[Trial]] = [], []
-    for mock in tomllib.loads((MOCKS / "mocks.toml").read_text())["mock"]:
+    jsontally, pool = os.path.abspath(jsontally), ThreadPoolExecutor(os.cpu_count())
+    mocks = tomllib.loads((MOCKS / "mocks.toml").read_text())["mock"]
+    rows = []
+    for mock in (it for it in mocks if it["name"] in names or not names):
         name, language, kind = mock["name"], mock["language"], mock["kind"]
-        if names and name not in names:
-            continue
-        own = [ours(jsontally, language, f"quirks:{name}", kind, seed) for seed in SEEDS]
-        theirs = [atheris(name, seed) for seed in SEEDS if language == "python"]
-        if theirs:
-            on_python[0].extend(own)
-            on_python[1].extend(theirs)
+        own = [pool.submit(ours, jsontally, language, f"quirks:{name}", kind, it) for it in SEEDS]
+        theirs = [pool.submit(atheris, name, it) for it in SEEDS if language == "python"]
         computed = "yes" if mock["computed"] else "no"
-        row = f"| `{name}` | {language} | {kind} | {computed} | {cells(own)} | {cells(theirs)} |"
-        print(row, flush=True)
-    print(f"| all in Python | | | | {cells(on_python[0])} | {cells(on_python[1])} |")
+        rows.append((f"`{name}` | {language} | {kind} | {computed}", own, theirs))
+    in_python = [it for it in rows if it[2]]
+    rows.append(
+        (
+            "all in Python | | |",
+            [trial for it in in_python for trial in it[1]],
+            [trial for it in in_python for trial in it[2]],
+        )
+    )
     # A fuzzer that fails on anything would find every quirk.
     for language in ("python", "node") * (not names):
         for kind in ("count", "value"):
-            control = ours(jsontally, language, "strict:decode", kind, SEEDS[0])
-            print(f"| no quirk | {language} | {kind} | | {cells([control])} | {cells([])} |")
+            control = pool.submit(ours, jsontally, language, "strict:decode", kind, SEEDS[0])
+            rows.append((f"no quirk | {language} | {kind} |", [control], []))
+    print("| mock | language | kind | computed | found | median | most | atheris | median | most |")
+    print("| --- | --- | --- | --- |" + " --: |" * 6)
+    for title, *sides in rows:
+        figures = " | ".join(cells([it.result() for it in side]) for side in sides)
+        print(f"| {title} | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

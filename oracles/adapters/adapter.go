@@ -83,6 +83,8 @@ func intoStruct(input []byte) (int, any, error) {
 // typeOf makes the type that a service would declare. In fields, nil stands for any value.
 func typeOf(fields any) reflect.Type {
 	switch shape := fields.(type) {
+	case string:
+		return reflect.TypeOf(map[string]any{"string": "", "bool": false, "int64": int64(0), "float64": 0.0}[shape])
 	case []any:
 		return reflect.SliceOf(typeOf(shape[0]))
 	case map[string]any:
@@ -91,26 +93,24 @@ func typeOf(fields any) reflect.Type {
 			tag := reflect.StructTag(fmt.Sprintf("json:%q", name))
 			declared = append(declared, reflect.StructField{Name: fmt.Sprint("F", index), Type: typeOf(shape[name]), Tag: tag})
 		}
-		return reflect.PointerTo(reflect.StructOf(declared))
+		return reflect.StructOf(declared)
 	}
 	return reflect.TypeOf((*any)(nil)).Elem()
 }
 
 func treeOf(value reflect.Value) any {
-	switch {
-	case value.IsNil():
-		return nil
-	case value.Kind() == reflect.Slice:
+	switch value.Kind() {
+	case reflect.Slice:
 		items := make([]any, value.Len())
 		for index := range items {
 			items[index] = treeOf(value.Index(index))
 		}
 		return items
-	case value.Kind() == reflect.Pointer:
+	case reflect.Struct:
 		members := map[string]any{}
-		for index := 0; index < value.Elem().NumField(); index++ {
-			if field := value.Elem().Field(index); !field.IsNil() {
-				members[value.Elem().Type().Field(index).Tag.Get("json")] = treeOf(field)
+		for index := 0; index < value.NumField(); index++ {
+			if field := value.Field(index); !field.IsZero() {
+				members[value.Type().Field(index).Tag.Get("json")] = treeOf(field)
 			}
 		}
 		return members
@@ -123,11 +123,11 @@ func intoFields(description string) way {
 	if err := json.Unmarshal([]byte(description), &fields); err != nil {
 		log.Fatal(err)
 	}
-	declared := typeOf(fields).Elem()
+	declared := typeOf(fields)
 	return func(input []byte) (int, any, error) {
 		target := reflect.New(declared)
 		err := json.Unmarshal(input, target.Interface())
-		tree := treeOf(target)
+		tree := treeOf(target.Elem())
 		return valuesIn(tree), tree, err
 	}
 }
@@ -258,7 +258,7 @@ func writeTree(text *bytes.Buffer, tree any) {
 		if !strings.ContainsAny(digits, ".e") {
 			text.WriteString(".0")
 		}
-	case int32:
+	case int32, int64:
 		fmt.Fprint(text, value)
 	case bool:
 		text.WriteString(strconv.FormatBool(value))

@@ -3,6 +3,7 @@
 
 const fs = require("node:fs");
 const path = require("node:path");
+const { inspect } = require("node:util");
 
 const wantsValues = process.env.JSONTALLY_VALUES === "1";
 
@@ -26,20 +27,38 @@ function plain(value) {
   if (Array.isArray(value)) return { elements: value };
   if (value instanceof Map) return [...value];
   if (value instanceof Set) return { elements: [...value] };
-  if (value instanceof String || value instanceof Number || value instanceof Boolean)
-    return plain(value.valueOf());
-  // Such as a date, or a class for exact numbers.
-  const describe = Object.getPrototypeOf(value)?.toString;
-  if (
-    typeof describe === "function" &&
-    describe !== Object.prototype.toString &&
-    describe !== Array.prototype.toString
-  ) {
-    const text = String(describe.call(value));
-    if (/^-?(\d+(\.\d+)?(e[-+]?\d+)?|Infinity|NaN)$/i.test(text)) return text;
-    if (Object.keys(value).length === 0) return quoted(`<${text}>`);
+  const prototype = Object.getPrototypeOf(value);
+  const isBare = prototype === Object.prototype || prototype === null;
+  return isBare ? defined(Object.entries(value)) : ofAClass(value, prototype);
+}
+
+const defined = (/** @type {[string, unknown][]} */ members) => members.filter((it) => it[1] !== undefined);
+
+/**
+ * @param {any} value
+ * @param {any} prototype
+ * @returns {ReturnType<typeof plain>}
+ */
+function ofAClass(value, prototype) {
+  if ([String, Number, Boolean].some((it) => value instanceof it)) return plain(value.valueOf());
+  if (value instanceof Uint8Array) return quoted(utf8.decode(value));
+  if (ArrayBuffer.isView(value)) return { elements: Array.from(/** @type {any} */ (value)) };
+  if ([Date, RegExp, URL].some((it) => value instanceof it)) return quoted(`<${value}>`);
+  // After `__proto__` in an input, the prototype may be any value.
+  const type = Object.hasOwn(prototype, "constructor") ? prototype.constructor : undefined;
+  if (typeof type !== "function") return defined(Object.entries(value));
+  const digits = /Number|Decimal|^Big/.test(type.name) ? String(value) : "";
+  if (/^(-?((0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|Infinity)|NaN)$/.test(digits)) return digits;
+  const getters = [];
+  for (let it = prototype; it && it !== Object.prototype; it = Object.getPrototypeOf(it)) {
+    const described = Object.entries(Object.getOwnPropertyDescriptors(it));
+    getters.push(...described.filter(([, { get }]) => get).map(([name]) => name));
   }
-  return Object.entries(value);
+  const source = Function.prototype.toString.call(type);
+  if (getters.length === 0 && /\.#\w|\[native code\]/.test(source)) {
+    throw new Error(`the function returned a ${type.name}, whose content cannot be read`);
+  }
+  return defined([...new Set([...Object.keys(value), ...getters])].map((name) => [name, value[name]]));
 }
 
 /**
@@ -124,12 +143,17 @@ function accepted(body, tree) {
  * @typedef {(body: Buffer) => string | Promise<string>} Answer
  * @param {(body: Buffer) => any} decode
  * @param {(error: unknown) => boolean} isRejection
+ * @param {(error: unknown) => string} [says] why it rejects, which is told until it accepts something
  * @returns {Answer}
  */
-function ofFinishedTrees(decode, isRejection) {
+function ofFinishedTrees(decode, isRejection, says) {
   const rejected = (/** @type {unknown} */ error) => {
     if (!isRejection(error)) throw error;
-    return "rejected 0\n";
+    return says ? `rejected 0 ${Buffer.from(says(error) || "?").toString("hex")}\n` : "rejected 0\n";
+  };
+  const taken = (/** @type {Buffer} */ body, /** @type {unknown} */ tree) => {
+    says = undefined;
+    return accepted(body, tree);
   };
   return (body) => {
     let tree;
@@ -138,7 +162,7 @@ function ofFinishedTrees(decode, isRejection) {
     } catch (error) {
       return rejected(error);
     }
-    return tree instanceof Promise ? tree.then((it) => accepted(body, it), rejected) : accepted(body, tree);
+    return tree instanceof Promise ? tree.then((it) => taken(body, it), rejected) : taken(body, tree);
   };
 }
 
@@ -176,6 +200,7 @@ async function usersFunction(name, tracerSource) {
   const answer = ofFinishedTrees(
     (body) => owner[last](body),
     () => true,
+    (error) => (error instanceof Error ? String(error) : inspect(error)),
   );
   return [`${name}${release} on Node.js ${process.version}`, tracing.exports(answer)];
 }

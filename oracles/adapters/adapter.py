@@ -12,7 +12,7 @@ import json
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
 from functools import reduce
@@ -27,6 +27,8 @@ PYTHON = sys.version.split()[0]
 WANTS_VALUES = os.environ.get("JSONTALLY_VALUES") == "1"
 REJECTIONS = (ValueError, RecursionError)
 SCALARS = {str, int, float, bool, type(None)}
+MODULES_OF_SCALARS = {"datetime", "fractions", "ipaddress", "pathlib", "uuid"}
+IS_COROUTINE = 0x80
 COUNTED = object()
 ESCAPES = {byte: f"\\u{byte:04x}" for byte in range(32)} | {34: '\\"', 92: "\\\\"}
 SPELLINGS = {
@@ -52,12 +54,18 @@ def plain(value: Any) -> object:  # noqa: ANN401
             return exact(value)  # type: ignore[arg-type]
     if isinstance(value, Mapping):
         return dict(value.items())
-    if isinstance(value, (Sequence, Set)):
+    if type(value).__module__.partition(".")[0] in MODULES_OF_SCALARS:
+        return f"<{type(value).__name__} {value}>"
+    if hasattr(value, "__pydantic_fields_set__"):
+        # Its iterator also has the members that no field declares.
+        return plain(value.root) if value.__pydantic_root_model__ else dict(iter(value))
+    if isinstance(value, Collection):
         return list(value)
-    slots = [name for it in type(value).__mro__ for name in getattr(it, "__slots__", ())]
-    names = [*getattr(value, "__dict__", ()), *slots]
-    fields = {it: getattr(value, it) for it in names if it[:2] != "__" and hasattr(value, it)}
-    return fields or f"<{type(value).__name__} {value}>"
+    classes = [it for it in type(value).__mro__ if hasattr(it, "__slots__")]
+    if isinstance(value, Iterator) or not (classes or hasattr(value, "__dict__")):
+        sys.exit(f"the function returned a {type(value).__name__}, whose content cannot be read")
+    names = [*getattr(value, "__dict__", ()), *(name for it in classes for name in it.__slots__)]
+    return {it: getattr(value, it) for it in names if it[:2] != "__" and hasattr(value, it)}
 
 
 def values_in(pending: list[object], most: int = sys.maxsize) -> int:
@@ -142,11 +150,17 @@ def attribute(module: object, path: str) -> Any:  # noqa: ANN401
 
 
 def of_finished_trees(decode: Decode, rejections: tuple[type[Exception], ...]) -> Answer:
+    # Until a user's function accepts something, the reason may lie in how it is called.
+    says_why = rejections == (Exception,)
+
     def answer(body: bytes) -> str:
+        nonlocal says_why
         try:
             tree = decode(body)
-        except rejections:
-            return "rejected 0\n"
+        except rejections as error:
+            why = f" {ascii(error)[:300].encode().hex()}" if says_why else ""
+            return f"rejected 0{why}\n"
+        says_why = False
         if tree is None and not body.strip():
             return "ok 0\n"
         # Far more than any count, and the end of a walk through a value that holds itself.
@@ -155,6 +169,11 @@ def of_finished_trees(decode: Decode, rejections: tuple[type[Exception], ...]) -
         return f"ok {built} {hex_of(tree)}\n" if WANTS_VALUES and built < most else f"ok {built}\n"
 
     return answer
+
+
+def awaited(start: Decode) -> Decode:
+    loop = importlib.import_module("asyncio").new_event_loop()
+    return lambda body: loop.run_until_complete(start(body))
 
 
 def users_function(name: str, tracer_source: str) -> tuple[str, Answer]:
@@ -174,6 +193,8 @@ def users_function(name: str, tracer_source: str) -> tuple[str, Answer]:
     decode = attribute(importlib.import_module(module_name), path)
     if not callable(decode):
         sys.exit(f"{name} is no function")
+    if getattr(getattr(decode, "__code__", None), "co_flags", 0) & IS_COROUTINE:
+        decode = awaited(decode)
     release = getattr(sys.modules[module_name.partition(".")[0]], "__version__", "")
     version = " ".join(f"{name} {release} on Python {PYTHON}".split())
     answer = of_finished_trees(decode, (Exception,))

@@ -29,14 +29,15 @@ function rewritten(acorn, source, file, sourceTypes) {
   const first = [...file].reduce((hash, it) => (hash * 31 + it.charCodeAt(0)) % 1048573, 0);
   let sites = 0;
   const newSite = () => first + (sites++ % (1 << 20));
-  /** @type {Set<string>} */
-  const constants = new Set();
+  /** @type {string[]} in the order of the source, since neighbours may belong together */
+  const constants = [];
   /** @type {Map<any, [string, string]>} the text that goes before and after a node */
   const around = new Map();
   const wrap = (/** @type {any} */ node, /** @type {string} */ before, after = "") => {
     const [outerBefore, outerAfter] = around.get(node) ?? ["", ""];
     if (node) around.set(node, [outerBefore + before, after + outerAfter]);
   };
+  const called = new Set();
   const hit = () => `__jsontally.hit(${newSite()})`;
   const markValue = (/** @type {any} */ node) => wrap(node, `(${hit()},`, ")");
   const markStatement = (/** @type {any} */ node) =>
@@ -54,8 +55,8 @@ function rewritten(acorn, source, file, sourceTypes) {
   /** @type {Record<string, (node: any, isInChain: boolean) => unknown>} */
   const rules = {
     Literal: (node) =>
-      constants.add(node.regex?.pattern ?? (typeof node.value === "string" ? node.value : "")),
-    Property: (node) => constants.add(node.key.name ?? ""),
+      constants.push(node.regex?.pattern ?? (typeof node.value === "string" ? node.value : "")),
+    Property: (node) => constants.push(node.key.name ?? ""),
     IfStatement: (node) => [node.consequent, node.alternate].forEach(markStatement),
     ConditionalExpression: (node) => [node.consequent, node.alternate].forEach(markValue),
     LogicalExpression: (node) => markValue(node.right),
@@ -101,6 +102,11 @@ function rewritten(acorn, source, file, sourceTypes) {
           `;${hit()};`,
         );
     }
+    // A name that is read may be a member's, but one that is called is not.
+    if (node.type === "CallExpression") called.add(node.callee);
+    const isRead =
+      node.type === "MemberExpression" && node.object.type !== "ThisExpression" && !called.has(node);
+    if (isRead && !node.computed && node.property.name !== "length") constants.push(node.property.name);
     const children = Object.values(node)
       .flat()
       .filter((it) => it instanceof acorn.Node);
@@ -124,7 +130,7 @@ function rewritten(acorn, source, file, sourceTypes) {
         allowReturnOutsideFunction: true,
       };
       const tree = Object.assign(acorn.parse(source, options), { start: 0, end: source.length });
-      return `${text(tree, false)}\n;__jsontally.know(${first},${first + sites},${JSON.stringify([...constants])});`;
+      return `${text(tree, false)}\n;__jsontally.know(${first},${first + sites},${JSON.stringify(constants.filter((it) => it.length > 1))});`;
     } catch {
       // What cannot be rewritten runs as it is.
     }

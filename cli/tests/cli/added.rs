@@ -106,7 +106,7 @@ fn a_decoder_that_its_dialect_bounds_passes_on_the_laws_that_were_judged() {
             &["check", "--cases=50", "--dialect=lenient"],
         )
         .exits(0)
-        .prints("cmd/1: the lenient dialect bounds it\n  beyond JSON it accepts `TRUE` as a value")
+        .prints("cmd/1: the lenient dialect bounds it on these inputs\n  beyond JSON it accepts `TRUE` as a value")
         .prints("it reports only finished trees")
         .prints(" for sound, exact, rule, stable, limit, adapter;");
 }

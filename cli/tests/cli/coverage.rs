@@ -50,6 +50,40 @@ fn python_gives_away_a_computed_word_and_a_pattern() {
 }
 
 #[test]
+fn a_hook_gives_away_the_member_and_the_value_that_it_waits_for() {
+    if is_installed("python3") {
+        let hook = "import json\n\
+                    hook = lambda it: [0] * 40 if it.get('op') == 'expand' and it.get('times') else it\n\
+                    decode = lambda body: json.loads(body, object_hook=hook)";
+        finds(
+            Folder::new().write("hook.py", hook),
+            "--python=hook:decode",
+            r#""op":"expand""#,
+        );
+    }
+}
+
+#[test]
+fn a_rejection_waits_for_the_limits_and_is_not_lost() {
+    if !is_installed("python3") {
+        return;
+    }
+    let decoder = "import json\n\
+                   def decode(body):\n    \
+                       if len(body) > 99 or b'zazzy' in body:\n        raise ValueError\n    \
+                       return json.loads(body)";
+    let report = first_failure(
+        Folder::new().write("a.py", decoder),
+        &["--python=a:decode", "--conform"],
+    );
+    let faults = report["oracles"][0]["faults"].as_array().unwrap();
+    assert_eq!(
+        Vec::from_iter(faults.iter().map(|it| &it["detail"])),
+        [r#"rejects "zazzy""#]
+    );
+}
+
+#[test]
 fn javascript_gives_away_a_word_in_either_kind_of_module() {
     if !is_installed("node") {
         return;
@@ -206,4 +240,18 @@ fn the_conformance_judge_finds_a_misread_name_that_the_sweeps_pass() {
         "{faults:?}"
     );
     folder.paste(&faults[0]["command"]).exits(1).prints("zazzy");
+
+    // A baseline with that word excuses no other.
+    let other = std::fs::read_to_string(folder.path().join("mine.py")).unwrap();
+    folder
+        .write("known.json", report.to_string())
+        .write("other.py", other.replace("zazzy", "fuzzy"));
+    first_failure(
+        &folder,
+        &[
+            "--python=other:decode",
+            "--conform",
+            "--baseline=known.json",
+        ],
+    );
 }

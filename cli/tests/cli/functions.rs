@@ -45,7 +45,7 @@ class Text(str):
 
 class Rows:
     @staticmethod
-    def decode(body):
+    async def decode(body):
         print("ok 1")
         sys.stdin.read()
         tree, row = json.loads(body), Row()
@@ -110,6 +110,35 @@ fn a_value_that_is_no_json_or_holds_itself_never_passes_for_the_input() {
 }
 
 #[test]
+fn an_object_hides_no_member() {
+    if !is_installed("node") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("in.json", r#"{"id":7,"admin":true}"#).write(
+        "a.js",
+        "class User { id = 7; admin = true; unset = undefined; toString() { return '7'; } }
+         class Getters { #admin = true; id = 7; get admin() { return this.#admin; } }
+         class Sealed { #admin = true; is() { return this.#admin; } }
+         Object.assign(exports, { user: () => new User(), getters: () => new Getters(), sealed: () => new Sealed() });",
+    );
+    let diff = |function| {
+        folder.run(&[
+            "diff",
+            "in.json",
+            function,
+            "--oracle=cmd",
+            "--oracle=reference",
+        ])
+    };
+    diff("--node=a:user").exits(0);
+    diff("--node=a:getters").exits(0);
+    diff("--node=a:sealed")
+        .exits(2)
+        .prints("returned a Sealed, whose content cannot be read");
+}
+
+#[test]
 fn a_configured_function_is_found_from_its_file_and_runs_in_its_own_interpreter() {
     if !is_installed("python3") {
         return;
@@ -148,10 +177,13 @@ fn a_function_that_cannot_be_had_is_an_error_that_says_why() {
         return;
     }
     let folder = Folder::new();
-    folder.write("a.js", "exports.b = 1;").write(
-        "both.toml",
-        "[[decoder]]\nname = 'a'\npython = 'a:b'\ncommand = 'a'",
-    );
+    folder
+        .write("in.json", "[1]")
+        .write("a.js", "exports.b = 1;")
+        .write(
+            "both.toml",
+            "[[decoder]]\nname = 'a'\npython = 'a:b'\ncommand = 'a'",
+        );
     for (flag, why) in [
         ("--python=json", "is not MODULE:FUNCTION"),
         ("--python=absent:f", "No module named 'absent'"),
@@ -160,15 +192,23 @@ fn a_function_that_cannot_be_had_is_an_error_that_says_why() {
             "--python=json:loads@absent/python",
             "could not start `absent/python`",
         ),
+        (
+            "--python=os:getcwd",
+            r#"It was given the bytes [1]: TypeError("#,
+        ),
         ("--node=a:b", "a exports no function b"),
         (
             "--config=both.toml",
             "needs one of `command`, `python` and `node`",
         ),
     ] {
-        folder
-            .run(&["check", flag, "--oracle=cmd"])
-            .exits(2)
-            .notes(why);
+        let run = folder.run(&[
+            "diff",
+            "in.json",
+            flag,
+            "--oracle=cmd",
+            "--oracle=reference",
+        ]);
+        assert_ne!(run.notes(why).status, 0);
     }
 }

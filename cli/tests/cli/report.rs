@@ -223,7 +223,7 @@ fn what_the_probes_showed_and_the_waivers_are_on_the_page() {
             &probes,
             "it is known (it matches nothing)",
             "was not checked: jiter",
-            "bounded by",
+            "bounded on these inputs by",
             "NaN",
         ] {
             assert!(page.contains(text), "no {text:?} in {page}");

@@ -36,6 +36,10 @@ fn a_go_struct_and_node_disagree_on_the_method_of_an_honest_request() {
         let report = run.exits(1).json();
         let cases = difference(&report, "repeated-name/case-of-names");
         assert_eq!(cases["at"], json!([".method", ".params"]));
+        assert_eq!(
+            difference(&report, "repeated-name/same-name")["at"],
+            json!([".method"])
+        );
         let folded = difference(&report, "repeated-name/folded-name");
         assert_eq!(folded["at"], json!([".params"]));
         // Only a struct with the sample's fields shows it again.
@@ -72,10 +76,8 @@ fn a_struct_is_compared_on_the_fields_of_the_samples_at_every_depth() {
         difference(&report, "acceptance/same-name")["at"],
         json!(paths)
     );
-    assert_eq!(
-        difference(&report, "number/large-integer")["at"],
-        json!([paths[0], paths[3]])
-    );
+    // Its integers are exact.
+    assert!(!report.to_string().contains("number/"), "{report}");
     // A member that the struct skips is no difference.
     assert!(!report.to_string().contains("case-of-names"), "{report}");
 }

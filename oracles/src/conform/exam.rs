@@ -36,6 +36,8 @@ pub(super) struct Exam<'a> {
     /// What went untried, which keeps the run from passing.
     pub(super) errors: Vec<String>,
     pub(super) has_stopped: bool,
+    /// Whether it does no more once it has a fault.
+    pub(super) fails_fast: bool,
     pub(super) hangs: usize,
     /// Each has cost a process.
     pub(super) crashes: usize,
@@ -91,6 +93,7 @@ impl<'a> Exam<'a> {
             limits: Limits::default(),
             errors: Vec::new(),
             has_stopped: false,
+            fails_fast: false,
             hangs: 0,
             crashes: 0,
             failures_before: [0; 2],
@@ -138,7 +141,7 @@ impl<'a> Exam<'a> {
             self.give_up("it kept hanging or crashing");
         }
         self.failures_before = [self.hangs, self.crashes];
-        if self.has_stopped || self.selection.progress.is_interrupted.load(Relaxed) {
+        if self.has_stopped || self.fails_fast && self.faults.iter().any(Charged::could_fail) {
             return Ok(());
         }
         // A finding may need all that the process has read, so a process ends with that memory.
@@ -184,6 +187,9 @@ impl<'a> Exam<'a> {
     ) -> Result<(), Error> {
         let (mut tags, mut batch) = (Vec::new(), Vec::<Bytes>::new());
         loop {
+            if self.selection.progress.is_interrupted.load(Relaxed) {
+                return Err(Error("a signal ended the sweeps".into()));
+            }
             let mut bytes: usize = batch.iter().map(|it| it.len()).sum();
             while bytes < BATCH_BYTES
                 && let Some((tag, input)) = inputs.next()

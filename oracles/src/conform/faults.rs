@@ -1,5 +1,6 @@
 //! From a deviation to a fault: whether it is one, whether it is new, and its finding.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::time::{Duration, Instant};
 
@@ -10,11 +11,16 @@ use super::exam::{Asking, Exam, Verdict};
 use super::extent::Extent;
 use super::rows::{Origin, row};
 use super::signs::{Signs, in_the_part};
+use crate::files::short_hash;
 use crate::findings::shrink::{self, shrink};
 use crate::inputs::sweeps::Scale;
 use crate::laws::recognise_document;
-use crate::text::excerpt;
+use crate::text::{contains, excerpt};
+use crate::tree::Tree;
 use crate::{Answer, Bytes, Case, Error, Finding, Law, OracleInfo, Violation};
+
+/// One fault can show on endless words, so after these its signs alone stand for it.
+const MOST_WORDS: usize = 32;
 
 /// A fault of one oracle.
 pub(super) struct Charged {
@@ -27,6 +33,8 @@ pub(super) struct Charged {
     axis: &'static str,
     /// Another deviation with at least this is put down to the same fault.
     signs: Signs,
+    /// Takes their place, where a fuzzer found a fault that needs a word.
+    word: Option<Vec<u8>>,
 }
 
 impl Charged {
@@ -66,7 +74,10 @@ impl Exam<'_> {
         let known = self.faults.iter_mut().find(|it| {
             it.violation.law == deviation.law
                 && (!it.is_waived || config.waives(&it.violation, waivable))
-                && (deviation.law == Law::Rounding || is_alike(it))
+                && match &it.word {
+                    Some(word) => contains(&deviating(input, deviation), word),
+                    None => deviation.law == Law::Rounding || is_alike(it),
+                }
         });
         known.map(|it| origin.note_in([&mut it.row])).is_some()
     }
@@ -219,10 +230,15 @@ impl Exam<'_> {
         size: Option<String>,
     ) -> Result<(), Error> {
         let (law, signs) = (deviation.law, Signs::of(input, deviation, size.is_some()));
-        let id = match (law, &size) {
-            (Law::Rounding, _) => law.to_string(),
-            (_, Some(_)) => format!("{law}/{}", origin.axis),
-            (_, None) => format!("{law}/{}/{}", origin.axis, signs.features.first().name()),
+        let words = self.faults.iter().filter(|it| it.word.is_some()).count();
+        let word = Some(deviating(input, deviation).into_owned())
+            .filter(|it| origin.axis == "fuzz" && words < MOST_WORDS && is_a_word(it));
+        let word = word.filter(|_| law != Law::Rounding);
+        let id = match (law, &size, &word) {
+            (Law::Rounding, ..) => law.to_string(),
+            (_, Some(_), _) => format!("{law}/{}", origin.axis),
+            (_, _, Some(word)) => format!("{law}/{}/{}", origin.axis, short_hash(word)),
+            _ => format!("{law}/{}/{}", origin.axis, signs.features.first().name()),
         };
         let what = describe(input, answer, deviation, size);
         let violation = Violation::by(&self.oracle, law, &what);
@@ -249,9 +265,27 @@ impl Exam<'_> {
             input: input.clone(),
             axis: origin.axis,
             signs,
+            word,
         });
         Ok(())
     }
+}
+
+/// The part that deviates; of a string or a name, what it holds.
+fn deviating<'a>(input: &'a [u8], deviation: &Deviation) -> Cow<'a, [u8]> {
+    let part = &input[deviation.written.clone()];
+    match deviation.part {
+        Part::String | Part::Name => Tree::of(part).content(0),
+        _ => part.into(),
+    }
+}
+
+/// Whether shrinking has left more than its filling and an odd character.
+fn is_a_word(part: &[u8]) -> bool {
+    part.iter()
+        .filter(|it| it.is_ascii_alphanumeric() && !b"0av".contains(it))
+        .count()
+        >= 2
 }
 
 /// As the end of a sentence about the oracle.

@@ -1,18 +1,29 @@
-//! Holds a fuzzer's inputs to the exact reading, once each oracle's limits are known.
+//! Holds a fuzzer's inputs to the exact reading.
 
 use jsontally_report::conform::Conform;
 
 use super::exam::{Exam, TIME_TO_SHRINK};
+use super::judge::sweep_all;
 use super::rows::Origin;
 use crate::inputs::{Aim, Input};
 use crate::laws::recognise_document;
 use crate::run::{Judge, Run};
-use crate::{Error, OracleInfo, Row};
+use crate::{Answer, Bytes, Error, OracleInfo, Outcome, Row};
 
 /// The fuzzer has processes of its own. Those of the exams shrink and confirm what it finds.
 pub(super) struct Conformance<'a, 'b> {
     pub(super) exams: &'b mut [Exam<'a>],
     pub(super) baseline: Option<&'b Conform>,
+    /// Until the sweeps have measured the limits, each rejection of valid JSON waits here.
+    pub(super) waiting: Option<Vec<(usize, Bytes, Answer)>>,
+}
+
+fn take(exam: &mut Exam, input: &Bytes, is_valid: bool, answer: Answer) -> Result<(), Error> {
+    exam.time_to_shrink = TIME_TO_SHRINK;
+    exam.step(|exam| {
+        let verdict = exam.verdict(input, is_valid, answer)?;
+        exam.take(input, &verdict, &Origin::axis("fuzz"))
+    })
 }
 
 impl Judge for Conformance<'_, '_> {
@@ -24,19 +35,29 @@ impl Judge for Conformance<'_, '_> {
             .panel
             .map(inputs, |_, it| recognise_document(&it.bytes).is_some());
         for (place, exam) in self.exams.iter_mut().enumerate() {
-            exam.time_to_shrink = TIME_TO_SHRINK;
-            exam.step(|exam| {
-                for ((input, row), &is_valid) in inputs.iter().zip(rows).zip(&are_valid) {
-                    let answer = &row.answers[place];
-                    let was_asked =
-                        answer.outcome.built().is_some() || answer.outcome.failure().is_some();
-                    if was_asked && exam.oracle.reads.covers(&input.bytes) {
-                        let verdict = exam.verdict(&input.bytes, is_valid, answer.clone())?;
-                        exam.take(&input.bytes, &verdict, &Origin::axis("fuzz"))?;
+            for ((input, row), &is_valid) in inputs.iter().zip(rows).zip(&are_valid) {
+                let (input, answer) = (&input.bytes, row.answers[place].clone());
+                match (&answer.outcome, &mut self.waiting) {
+                    (Outcome::Unsupported(_), _) => {}
+                    _ if !exam.oracle.reads.covers(input) => {}
+                    (Outcome::Rejected(_), Some(waiting)) if is_valid => {
+                        waiting.push((place, input.clone(), answer))
                     }
+                    _ => take(exam, input, is_valid, answer)?,
                 }
-                Ok(())
-            })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn catch_up(&mut self, run: &mut Run) -> Result<(), Error> {
+        if !self.has_found(run)?
+            && let Some(waiting) = self.waiting.take()
+            && sweep_all(run, self.exams, &[])
+        {
+            for (place, input, answer) in waiting {
+                take(&mut self.exams[place], &input, true, answer)?;
+            }
         }
         Ok(())
     }

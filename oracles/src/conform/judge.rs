@@ -1,5 +1,6 @@
 //! Examines the oracles side by side, and adds it all up to a report.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::iter;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +10,7 @@ use jsontally_report::conform::{Conform, Examined, Fault};
 use super::exam::Exam;
 use super::fuzzing::Conformance;
 use super::rows::Origin;
+use crate::inputs::Input;
 use crate::run::Run;
 use crate::text::excerpt;
 use crate::{Error, Plan, Settings};
@@ -38,37 +40,34 @@ pub fn conform(
             unread.map(|it| format!("no selected way of {decoder} reads a document like {it}")),
         );
     }
-    selection
-        .progress
-        .oracles_due
-        .store(infos.len() as u64, Relaxed);
-    let exams = run.panel.each_alone(|panel| {
-        let mut exam = Exam::new(panel, selection);
-        let files = files
-            .iter()
-            .map(|it| (Origin::file(it.to_string()), it.bytes.clone()));
-        let result = exam
-            .sweep()
-            .and_then(|()| exam.step(|it| it.try_each("files", files)));
-        exam.panel.restart(&[0]);
-        exam.panel.forget();
-        selection.progress.oracles.fetch_add(1, Relaxed);
-        (exam, result)
-    });
-    let (mut exams, results): (Vec<_>, Vec<_>) = exams.into_iter().unzip();
-    selection.progress.oracles_due.store(0, Relaxed);
-    let failures = Vec::from_iter(results.into_iter().filter_map(Result::err));
-    if let Some(plan) = later.filter(|_| failures.is_empty()) {
+    let mut exams = Vec::from_iter(
+        run.panel
+            .take_all()
+            .into_iter()
+            .map(|it| Exam::new(it, selection)),
+    );
+    // A fault gets the id of the first input that shows it, and a baseline needs the same in every
+    // run. Only a run that ends at any fault can let the fuzzer, which is quicker, go first.
+    let is_fuzzer_first = settings.fail_fast && baseline.is_none();
+    exams
+        .iter_mut()
+        .for_each(|it| it.fails_fast = is_fuzzer_first);
+    if (is_fuzzer_first || sweep_all(&mut run, &mut exams, &files))
+        && let Some(plan) = later
+    {
         run = Run::new(settings, &plan, None)?;
+        let waiting = is_fuzzer_first.then(Vec::new);
         run.all(
             plan,
             &mut Conformance {
                 exams: &mut exams,
                 baseline,
+                waiting,
             },
         );
+    } else {
+        (run.so_far.errors).extend(exams.iter().flat_map(|it| it.panel.complaints()));
     }
-    failures.iter().for_each(|it| run.stop(it));
     let (mut oracles, mut values) = (Vec::new(), BTreeMap::new());
     for mut exam in exams {
         run.so_far.errors.append(&mut exam.errors);
@@ -105,6 +104,31 @@ pub fn conform(
         waivers: end.waivers,
         ..Conform::default()
     })
+}
+
+/// Takes the exams through the sweeps and `files`, and says whether all came to their end.
+pub(super) fn sweep_all(run: &mut Run, exams: &mut [Exam], files: &[Input]) -> bool {
+    let progress = &run.settings.selection.progress;
+    progress.oracles_due.store(exams.len() as u64, Relaxed);
+    let mut results = Vec::from_iter(exams.iter().map(|_| Ok(())));
+    let mut slowest_first = Vec::from_iter(exams.iter_mut().zip(&mut results));
+    slowest_first.sort_by_key(|(exam, _)| Reverse(exam.oracle.start));
+    run.panel.side_by_side(slowest_first, |(exam, result)| {
+        let files = (files.iter()).map(|it| (Origin::file(it.to_string()), it.bytes.clone()));
+        *result = (exam.sweep()).and_then(|()| exam.step(|it| it.try_each("files", files)));
+        exam.panel.restart(&[0]);
+        exam.panel.forget();
+        progress.oracles.fetch_add(1, Relaxed);
+    });
+    progress.oracles_due.store(0, Relaxed);
+    // After a signal, the faults so far still make the verdict.
+    if !progress.is_interrupted.load(Relaxed) {
+        results
+            .iter()
+            .filter_map(|it| it.as_ref().err())
+            .for_each(|it| run.stop(it));
+    }
+    results.iter().all(Result::is_ok)
 }
 
 /// Saves the findings of an exam.

@@ -12,13 +12,35 @@ const MOST_BYTES: usize = 64 << 10;
 /// What is deeper is one field of any type.
 const MOST_DEPTH: usize = 16;
 
-/// As JSON it is an object for a struct, an array of one type for a list, and null for any value.
+/// As JSON it is an object for a struct, an array of one type for a list, the name of a scalar
+/// type, or null for any value.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Fields {
     Any,
+    Scalar(Scalar),
     List([Box<Fields>; 1]),
     Struct(BTreeMap<String, Fields>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Scalar {
+    String,
+    Bool,
+    Int64,
+    Float64,
+}
+
+impl Scalar {
+    fn takes(self, value: &[u8]) -> bool {
+        match self {
+            Self::String => value[0] == b'"',
+            Self::Bool => matches!(value, b"true" | b"false"),
+            Self::Int64 => str::from_utf8(value).is_ok_and(|it| it.parse::<i64>().is_ok()),
+            Self::Float64 => matches!(value[0], b'-' | b'0'..=b'9'),
+        }
+    }
 }
 
 impl Fields {
@@ -72,7 +94,15 @@ impl Fields {
                 return Self::List([element.into()]);
             }
         }
-        Self::Any
+        let texts = || {
+            values
+                .iter()
+                .map(|(tree, it)| tree.text(*it))
+                .filter(|it| *it != b"null")
+        };
+        let types = [Scalar::String, Scalar::Bool, Scalar::Int64, Scalar::Float64];
+        let fits = |it: &Scalar| texts().next().is_some() && texts().all(|text| it.takes(text));
+        types.into_iter().find(fits).map_or(Self::Any, Self::Scalar)
     }
 
     /// Whether no field of `text` has another type. A struct rejects that, and a tree cannot.
@@ -81,7 +111,7 @@ impl Fields {
         tree.len() == 0 || self.write(&tree, 0, &mut Vec::new())
     }
 
-    /// What a struct would hold of a `value`. It cannot tell null from a missing member.
+    /// What a struct would hold of a `value`. It cannot tell a missing member from null, or from the zero of its type.
     pub(crate) fn filled_from(&self, value: &[u8]) -> Vec<u8> {
         let mut text = Vec::new();
         self.write(&Tree::of(value), 0, &mut text);
@@ -106,19 +136,32 @@ impl Fields {
             }
             _ => {
                 text.extend(own);
-                return *self == Self::Any || own == b"null";
+                return match self {
+                    Self::Scalar(scalar) => scalar.takes(own),
+                    other => *other == Self::Any,
+                };
             }
         };
         text.push(own[0]);
-        let mut all_fit = true;
-        for (at, (name, field, value)) in parts.into_iter().enumerate() {
-            text.extend((at > 0).then_some(b','));
+        let (first, mut all_fit) = (text.len(), true);
+        for (name, field, value) in parts {
+            let start = text.len();
+            text.extend((start > first).then_some(b','));
             text.extend(name.iter().flat_map(|&it| tree.text(it).iter().chain(b":")));
+            let written = text.len();
             all_fit &= field.write(tree, value, text);
+            if name.is_some() && *field != Self::Any && is_zero(&text[written..]) {
+                text.truncate(start);
+            }
         }
         text.push(closer);
         all_fit
     }
+}
+
+fn is_zero(value: &[u8]) -> bool {
+    let is_zero_number = || str::from_utf8(value).is_ok_and(|it| it.parse() == Ok(0.0));
+    matches!(value, b"\"\"" | b"false" | b"[]" | b"{}") || is_zero_number()
 }
 
 /// A tag in Go allows little more.
@@ -134,18 +177,18 @@ mod tests {
     #[test]
     fn a_field_has_a_type_only_where_all_samples_agree() {
         let samples = [
-            r#"{"a":{"b":1},"c":[{"d":1},null],"e":{"f":1},"g":[1],"h":{},"i,j":1}"#,
-            r#"{"a":null,"c":[{"k":2}],"e":3}"#,
+            r#"{"a":{"b":1},"c":[{"d":1}],"e":{"f":1},"g":["x"],"h":{},"i,j":1}"#,
+            r#"{"a":null,"c":[{"d":1.5,"k":true}],"e":3}"#,
             "[1]",
         ];
         let fields = Fields::of(samples.iter().map(|it| it.as_bytes())).unwrap();
-        let declared = r#"{"a":{"b":null},"c":[{"d":null,"k":null}],"e":null,"g":null,"h":null}"#;
+        let declared = r#"{"a":{"b":"int64"},"c":[{"d":"float64","k":"bool"}],"e":null,"g":["string"],"h":null}"#;
         assert_eq!(serde_json::to_string(&fields).unwrap(), declared);
         assert_eq!(serde_json::from_str::<Fields>(declared).unwrap(), fields);
 
-        let value = br#"{"x":1,"a":{"b":null,"B":2},"c":[{"d":{"x":3},"x":4},null],"e":5,"e":6}"#;
-        let filled = r#"{"a":{},"c":[{"d":{"x":3}},null],"e":5,"e":6}"#;
+        let value = br#"{"x":1,"a":{"b":0,"B":2},"c":[{"d":3,"x":4},{"k":null}],"e":0,"e":6}"#;
+        let filled = r#"{"c":[{"d":3},{}],"e":0,"e":6}"#;
         assert_eq!(fields.filled_from(value), filled.as_bytes());
-        assert!(fields.fit(value) && !fields.fit(br#"{"c":[1]}"#));
+        assert!(fields.fit(value) && !fields.fit(br#"{"a":{"b":1.5}}"#));
     }
 }

@@ -16,7 +16,7 @@ use jsontally_report::check::Oracle as Described;
 use jsontally_scanner::Dialect;
 
 use crate::{Bytes, Error};
-pub(crate) use fields::Fields;
+pub(crate) use fields::{Fields, Scalar};
 pub use function::{Function, Runtime};
 pub use meter::{CountingAllocator, Meter};
 pub use rust::RustOracle;
@@ -49,6 +49,11 @@ pub(crate) trait Oracle: Send {
     /// Turns coverage on or off, and says whether that has ended its process.
     fn trace(&mut self, _: bool) -> bool {
         false
+    }
+
+    /// Its first input and why it rejected that, if it has accepted none.
+    fn complaint(&self) -> Option<&str> {
+        None
     }
 
     /// What it has reported of its code since the last call.

@@ -13,7 +13,7 @@ use super::search::Search;
 use crate::findings::Party;
 use crate::inputs::{Aim, Input};
 use crate::run::{Judge, Run};
-use crate::text::excerpt;
+use crate::text::{excerpt, excerpt_around};
 use crate::{Error, Fault, Finding, OracleInfo, Plan, Row, Settings, laws};
 
 /// Compares the oracles, which have to be asked for values, on the inputs of `plan`. The differences
@@ -154,6 +154,8 @@ impl Comparison {
                 pairs.sort_unstable();
                 let mut example =
                     (proof.readings).example(&oracles, &shown.evidence.case, &proof.row, &pairs);
+                example.excerpt =
+                    excerpt_around(&shown.evidence.case.input, shown.evidence.changed_at);
                 example.shrunk_from.clone_from(&shown.evidence.from);
                 let named = pairs.iter().zip(&example.pairs);
                 let new = named.filter(|it| self.baseline.is_some() && self.is_new(id, it.0, it.1));

@@ -180,6 +180,7 @@ impl Search {
         let evidence = |input: &Bytes, readings: &Readings| Evidence {
             case: Case::alone(input.clone()),
             from: suspect.input.to_string(),
+            changed_at: 0,
             readings: readings.clone(),
         };
         while let Some(&first) = splits.first().filter(|_| !is_shown_as_it_is) {

@@ -34,6 +34,12 @@ pub(super) fn judge(
         let evidence = Evidence {
             case: Case::alone(input.bytes.clone()),
             from: input.to_string(),
+            changed_at: input
+                .bytes
+                .iter()
+                .zip(&*variation.honest)
+                .take_while(|(a, b)| a == b)
+                .count(),
             readings: readings.clone(),
         };
         causes.add_varied(variation, &evidence, &splits);

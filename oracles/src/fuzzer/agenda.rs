@@ -6,7 +6,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use super::SHORT_BYTES;
 use super::substitution::{self, with};
 use crate::Bytes;
-use crate::decoders::{Comparison, Trace};
+use crate::decoders::{Comparison, Operand, Trace};
+use crate::inputs::probes::values::quoted;
 use crate::laws::recognise_document;
 use crate::text::tokens;
 
@@ -48,7 +49,11 @@ enum Job {
     Sweep(Bytes),
     /// A long input, of which one token may do what was new.
     Parts(Bytes),
+    /// A rejected one, of which the start may have been read.
+    Close(Bytes),
     Word(Vec<u8>),
+    /// Constants that stand together in the code.
+    Neighbours(Vec<Vec<u8>>),
     /// An input beyond JSON that was accepted.
     Exploit(Bytes),
 }
@@ -62,7 +67,7 @@ impl Agenda {
             notes,
         }: &Trace,
     ) {
-        let [direct, _, guesses, sweeps] = self.lanes.each_mut().map(|it| &mut it.jobs);
+        let [direct, words, guesses, sweeps] = self.lanes.each_mut().map(|it| &mut it.jobs);
         let computed = notes
             .comparisons
             .iter()
@@ -80,9 +85,16 @@ impl Agenda {
         }
         let likeliest = Vec::from_iter(computed.take(4)).into_iter().rev();
         guesses.extend(likeliest.map(|it| Job::Guess(input.clone(), it.clone())));
-        if *is_accepted && recognise_document(input).is_none() {
-            direct.push(Job::Exploit(input.clone()));
+        match is_accepted {
+            true if recognise_document(input).is_none() => direct.push(Job::Exploit(input.clone())),
+            false if input.len() <= 2 * SHORT_BYTES => guesses.push(Job::Close(input.clone())),
+            _ => {}
         }
+        let names = Vec::from_iter(notes.comparisons.iter().filter_map(as_a_name));
+        words.extend(
+            (1..names.len())
+                .map(|at| Job::Neighbours(names[at - 1..names.len().min(at + 3)].into())),
+        );
     }
 
     pub(super) fn try_word(&mut self, word: &[u8]) {
@@ -139,9 +151,49 @@ impl Job {
                 let set = |it: &&str| Vec::from_iter(it.split('W').map(str::as_bytes)).join(&*word);
                 SETTINGS.iter().map(set).collect()
             }
+            Self::Close(input) => (1..input.len()).map(|end| closed(&input[..end])).collect(),
+            Self::Neighbours(words) => objects(&words),
             Self::Exploit(input) => exploits(&input),
         }
     }
+}
+
+fn closed(start: &[u8]) -> Vec<u8> {
+    let mut closers = Vec::new();
+    for token in tokens(start) {
+        match start[token.start] {
+            opener @ (b'[' | b'{') => closers.push(opener + 2),
+            b']' | b'}' => drop(closers.pop()),
+            _ => {}
+        }
+    }
+    start.iter().chain(closers.iter().rev()).copied().collect()
+}
+
+/// A constant in quotes, if it could be a member's name or its tag.
+fn as_a_name(Comparison { wanted, seen }: &Comparison) -> Option<Vec<u8>> {
+    let is_plain = |it: &u8| it.is_ascii_graphic() && !b"\"\\".contains(it);
+    match (wanted, seen) {
+        (Operand::Bytes(word), Operand::Bytes(seen)) if seen.is_empty() && word.len() > 1 => {
+            word.iter().all(is_plain).then(|| quoted(word))
+        }
+        _ => None,
+    }
+}
+
+/// Code such as `it.type == "set" && it.items` takes no new branch until one member has the right
+/// name and the right value, and then wants the others.
+fn objects(words: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    let mut objects = Vec::new();
+    for (name, tag) in (1..words.len()).flat_map(|it| [(0, it), (it, 0)]) {
+        for filling in [&b"12"[..], br#""a,b c""#, b"[1,2]"] {
+            let members = (0..words.len()).filter(|&it| it != tag).map(|it| {
+                [&*words[it], if it == name { &words[tag] } else { filling }].join(&b':')
+            });
+            objects.push([b"{", &*Vec::from_iter(members).join(&b','), b"}"].concat());
+        }
+    }
+    objects
 }
 
 /// What a decoder accepts beyond JSON breaks a law only once it hides values from the counter: by

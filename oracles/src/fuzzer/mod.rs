@@ -64,7 +64,7 @@ impl Campaign<'_> {
     /// Those of the samples, and the one that the probes use.
     pub(crate) fn fields(&self) -> Option<Fields> {
         let samples = || self.samples.iter().map(|it| &*it.bytes);
-        Fields::of(samples()).and(Fields::of(samples().chain([&br#"{"v":1}"#[..]])))
+        Fields::of(samples()).and(Fields::of(samples().chain([&br#"{"v":[]}"#[..]])))
     }
 }
 

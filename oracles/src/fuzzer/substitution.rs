@@ -54,12 +54,12 @@ pub(super) fn guessed(input: &[u8], comparison: &Comparison) -> Vec<Vec<u8>> {
     let mut inputs = Vec::new();
     for (at, &byte) in input.iter().enumerate() {
         let step = wanted.wrapping_sub(seen);
-        let guesses = [
-            byte ^ wanted ^ seen,
-            byte.wrapping_add(step),
-            byte.wrapping_sub(step),
-        ];
-        for guess in guesses.into_iter().filter(u8::is_ascii_graphic) {
+        let shifted = [byte.wrapping_add(step), byte.wrapping_sub(step)];
+        for guess in shifted
+            .into_iter()
+            .filter(u8::is_ascii_graphic)
+            .chain([byte ^ wanted ^ seen])
+        {
             inputs.extend([0, 1].map(|length| with(input, at..at + length, &[guess])));
         }
     }
@@ -76,6 +76,11 @@ pub(super) fn swept(input: &[u8]) -> Vec<Vec<u8>> {
     });
     let inputs = ends
         .take(3)
+        // Code that reads past the end may fail before it compares anything.
+        .chain(
+            (!input.ends_with(b"]") && !input.ends_with(b"}"))
+                .then_some((input.len(), b' '..=b'~')),
+        )
         .flat_map(|(at, bytes)| bytes.map(move |it| with(input, at..at, &[it])));
     inputs.collect()
 }

@@ -280,6 +280,7 @@ fn other_than(value: &[u8]) -> &'static [u8] {
         b'{' if is_empty() => br#"{"other":1}"#,
         b'{' => b"{}",
         b'[' if is_empty() => b"[1]",
+        b'[' if content(value).trim_ascii_start().starts_with(b"{") => b"[{}]",
         b'[' => b"[]",
         b't' => b"false",
         b'f' => b"true",
@@ -303,7 +304,7 @@ mod tests {
             r#"{"ask":[{"id":1,"Id":7}]}"#,
             r#"{"ask":[{"id":1e400},{"id":2},{"id":"x"}], "a b":null}"#,
             r#"{"ask":[{"id":"x\u0000x"}]}"#,
-            "{\"a\u{17f}k\":[],\"ask\":[{\"id\":1},{\"id\":2},{\"id\":\"x\"}]}",
+            "{\"a\u{17f}k\":[{}],\"ask\":[{\"id\":1},{\"id\":2},{\"id\":\"x\"}]}",
             "{\"as\u{212a}\":[{\"id\":1},{\"id\":2},{\"id\":\"x\"}]}",
             r#"{"\u0061 b":null}"#,
         ] {

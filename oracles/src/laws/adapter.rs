@@ -35,8 +35,7 @@ impl<'a> Owed<'a> {
                 self.least()
             ),
             Outcome::Rejected(_) if PLAIN.contains(&self.input) => {
-                "rejected plain JSON, given as bytes, so its other rejections show nothing"
-                    .to_owned()
+                "rejected plain JSON, so its other rejections show nothing".to_owned()
             }
             _ => return Ok(()),
         };

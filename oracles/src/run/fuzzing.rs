@@ -21,6 +21,8 @@ impl Run<'_> {
         let mut turns = || {
             self.feed(fuzzer.until(duration.min(FIRST_TURN)), &everyone, judge)?;
             fuzzer.pause();
+            judge.catch_up(self)?;
+            self.fail_fast(judge)?;
             self.feed(
                 &mut probes::of_length(SHORT_PROBE_BYTES + 1..),
                 &everyone,

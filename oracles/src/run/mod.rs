@@ -122,6 +122,11 @@ pub(crate) trait Judge {
         Ok(false)
     }
 
+    /// Work of its own that takes long, and so waits until a fuzzer has had its first turn.
+    fn catch_up(&mut self, _: &mut Run) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Whether an oracle gets each pair of bytes. The user may have asked that `of_all`.
     fn wants_pairs(&self, _place: usize, _: &OracleInfo, of_all: bool) -> bool {
         of_all
@@ -267,8 +272,7 @@ impl<'a> Run<'a> {
             self.so_far.inputs += (inputs.len() - probes) as u64;
             judge.judge(self, &inputs, &rows)?;
             source.learn(&inputs, &rows, &mut self.panel)?;
-            self.has_failed_fast =
-                self.settings.fail_fast && (self.so_far.broken > 0 || judge.has_found(self)?);
+            self.fail_fast(judge)?;
             progress.probes.store(self.so_far.probes, Relaxed);
             progress.inputs.store(self.so_far.inputs, Relaxed);
             if self.panel.remembers_too_much() {
@@ -276,6 +280,12 @@ impl<'a> Run<'a> {
                 self.panel.forget();
             }
         }
+        Ok(())
+    }
+
+    fn fail_fast(&mut self, judge: &mut impl Judge) -> Result<(), Error> {
+        self.has_failed_fast =
+            self.settings.fail_fast && (self.so_far.broken > 0 || judge.has_found(self)?);
         Ok(())
     }
 
@@ -327,6 +337,7 @@ impl<'a> Run<'a> {
             end.skipped.push(Skip { name, reason });
         }
         end.errors.extend(self.panel.inputs_left_out());
+        end.errors.extend(self.panel.complaints());
         let progress = &self.settings.selection.progress;
         if progress.is_interrupted.load(Relaxed) {
             end.errors.push("a signal ended the run early".into());

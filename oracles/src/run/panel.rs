@@ -152,22 +152,16 @@ impl Panel {
         Ok(rows.remove(0))
     }
 
-    /// Takes the oracles away, and does `work` with a panel of each alone, side by side.
-    pub(crate) fn each_alone<T: Send>(&mut self, work: impl Fn(Self) -> T + Sync) -> Vec<T> {
-        let panels = Vec::from_iter(
-            std::mem::take(&mut self.seats)
-                .into_iter()
-                .map(|it| self.of_one(it)),
-        );
-        let mut panels = Vec::from_iter(panels.into_iter().enumerate());
-        panels.sort_by_key(|(_, it)| Reverse(it.oracles[0].start));
-        let results = panels
-            .into_iter()
-            .par_bridge()
-            .map(|(place, it)| (place, work(it)));
-        let mut results: Vec<_> = self.threads.install(|| results.collect());
-        results.sort_by_key(|(place, _)| *place);
-        results.into_iter().map(|(_, it)| it).collect()
+    /// Takes the oracles away, each to a panel of its own.
+    pub(crate) fn take_all(&mut self) -> Vec<Self> {
+        let seats = std::mem::take(&mut self.seats);
+        seats.into_iter().map(|it| self.of_one(it)).collect()
+    }
+
+    /// Does `work` with each item, on the panel's threads. It starts them in order.
+    pub(crate) fn side_by_side<I: Send>(&self, items: Vec<I>, work: impl Fn(I) + Sync + Send) {
+        self.threads
+            .install(|| items.into_iter().par_bridge().for_each(work));
     }
 
     /// Takes one oracle away, to a panel of its own.
@@ -297,6 +291,16 @@ impl Panel {
 
     pub(super) fn inputs_left_out(&self) -> impl Iterator<Item = String> {
         self.seats.iter().filter_map(Seat::left_out)
+    }
+
+    /// Of each function that has accepted nothing, its first error.
+    pub(crate) fn complaints(&self) -> impl Iterator<Item = String> {
+        self.seats.iter().filter_map(|Seat { oracle, .. }| {
+            let (name, why) = (&oracle.info().name, oracle.complaint()?);
+            Some(format!(
+                "{name} accepted no input. It was given the bytes {why}"
+            ))
+        })
     }
 
     /// The subject is asked whenever anyone is.

@@ -41,6 +41,8 @@ pub(crate) struct Child {
     /// Until it has, nothing is gained by a change of process.
     has_reported: bool,
     traces: Vec<Trace>,
+    /// Why it rejected its first input, if it said. `Some(None)` once it has accepted one.
+    complaint: Option<Option<String>>,
     process: Option<Process>,
     /// How long it has for its version line.
     start_up: Duration,
@@ -131,6 +133,7 @@ impl Child {
             traced,
             has_reported: false,
             traces: Vec::new(),
+            complaint: None,
             process: None,
             start_up: match kind {
                 Kind::BuiltIn => START_UP,
@@ -197,11 +200,11 @@ impl Child {
         // A value's text can be far longer than the input: 1e300 in digits, or indented.
         let mut room = input.len().saturating_mul(128) + (16 << 20);
         let (mut notes, mut began) = (Notes::default(), None::<Instant>);
-        let answer = loop {
+        let mut answer = loop {
             let left = timeout.saturating_sub(began.map_or(Duration::ZERO, |it| it.elapsed()));
             let line = process.answer(left, room)?;
             match self.is_traced.then(|| notes.take(line)) {
-                None | Some(Some(false)) => break parse(line)?,
+                None | Some(Some(false)) => break parse(line, self.kind)?,
                 Some(Some(true)) if line.len() < room / 2 => room -= line.len(),
                 Some(Some(true)) => return Err(unexpected(line, "and too many such lines")),
                 Some(None) => {
@@ -213,6 +216,12 @@ impl Child {
             }
             began.get_or_insert_with(Instant::now);
         };
+        if matches!(answer.outcome, Outcome::Accepted(_)) {
+            self.complaint = Some(None);
+        } else if let Some(why) = answer.value.take() {
+            self.complaint
+                .get_or_insert_with(|| Some(format!("{}: {}", excerpt(input), text_of(&why))));
+        }
         if began.is_some() {
             self.has_reported = true;
             self.traces.push(Trace {
@@ -284,12 +293,17 @@ impl Oracle for Child {
         changes
     }
 
+    fn complaint(&self) -> Option<&str> {
+        self.complaint.as_ref()?.as_deref()
+    }
+
     fn take_traces(&mut self) -> Vec<Trace> {
         std::mem::take(&mut self.traces)
     }
 }
 
-fn parse(line: &[u8]) -> Result<Answer, Failure> {
+/// An adapter of ours may give the reason for a rejection in the place of a value.
+fn parse(line: &[u8], kind: Kind) -> Result<Answer, Failure> {
     let mut words = line.splitn(3, |&byte| byte == b' ');
     let (word, built) = (words.next(), words.next().and_then(number));
     // `decode` alone would take a `0x` too.
@@ -304,7 +318,12 @@ fn parse(line: &[u8]) -> Result<Answer, Failure> {
             value: value.map(Into::into),
             ..Outcome::Accepted(built).into()
         }),
-        (Some(b"rejected"), Some(built), Ok(None)) => Ok(Outcome::Rejected(built).into()),
+        (Some(b"rejected"), Some(built), Ok(why)) if why.is_none() || kind == Kind::BuiltIn => {
+            Ok(Answer {
+                value: why.map(Into::into),
+                ..Outcome::Rejected(built).into()
+            })
+        }
         _ => Err(unexpected(line, "not `ok N`, `ok N HEX` or `rejected N`")),
     }
 }

@@ -7,7 +7,7 @@ use serde::de::{
 };
 
 use super::text::Text;
-use crate::decoders::Fields;
+use crate::decoders::{Fields, Scalar};
 
 impl<'de> DeserializeSeed<'de> for &Fields {
     type Value = Text;
@@ -34,10 +34,16 @@ impl<'de> Visitor<'de> for &Fields {
     }
 
     fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<Text, D::Error> {
+        let mut text = Text::default();
         match self {
-            Fields::List(_) => deserializer.deserialize_seq(self),
-            _ => deserializer.deserialize_struct("Sample", &[], self),
+            Fields::Scalar(Scalar::String) => text.string(&String::deserialize(deserializer)?),
+            Fields::Scalar(Scalar::Bool) => text.word(bool::deserialize(deserializer)?),
+            Fields::Scalar(Scalar::Int64) => text.word(i64::deserialize(deserializer)?),
+            Fields::Scalar(Scalar::Float64) => text.double(f64::deserialize(deserializer)?),
+            Fields::List(_) => return deserializer.deserialize_seq(self),
+            _ => return deserializer.deserialize_struct("Sample", &[], self),
         }
+        Ok(text)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut elements: A) -> Result<Text, A::Error> {
