@@ -70,7 +70,7 @@ fn a_rejection_waits_for_the_limits_and_is_not_lost() {
     }
     let decoder = "import json\n\
                    def decode(body):\n    \
-                       if len(body) > 99 or b'zazzy' in body:\n        raise ValueError\n    \
+                       if len(body) > 9999 or b'zazzy' in body:\n        raise ValueError\n    \
                        return json.loads(body)";
     let report = first_failure(
         Folder::new().write("a.py", decoder),
@@ -226,7 +226,7 @@ fn the_conformance_judge_finds_a_misread_name_that_the_sweeps_pass() {
         "mine.py",
         "import json\n\
          def decode(body):\n    \
-             if len(body) > 999:\n        raise ValueError\n    \
+             if len(body) > 9999:\n        raise ValueError\n    \
              tree = json.loads(body)\n    \
              if isinstance(tree, dict) and 'zazzy' in tree:\n        tree['zazzy'] = 5\n    \
              return tree\n",

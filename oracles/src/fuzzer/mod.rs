@@ -135,11 +135,11 @@ impl Source for Fuzzer<'_> {
                 self.save(bytes)?;
             }
         }
-        self.note_growth(
-            inputs
-                .last()
-                .is_some_and(|it| it.purpose().is_none() && !it.is_a_file()),
-        );
+        let made = inputs
+            .iter()
+            .filter(|it| it.purpose().is_none() && !it.is_a_file());
+        self.report.inputs += made.count() as u64;
+        self.note_growth();
         Ok(())
     }
 }
@@ -195,7 +195,6 @@ impl<'a> Fuzzer<'a> {
     pub(crate) fn report(self) -> Fuzzing {
         Fuzzing {
             seconds: self.time().as_millis() as f64 / 1000.0,
-            inputs: self.cases,
             coverage: self.oracles.into_iter().map(|(it, _)| it).collect(),
             ..self.report
         }
@@ -244,12 +243,8 @@ impl<'a> Fuzzer<'a> {
     }
 
     /// Keeps the start, the end, and a step each time that the new inputs have doubled.
-    fn note_growth(&mut self, is_fuzzing: bool) {
-        let (inputs, time) = if is_fuzzing {
-            (self.cases, self.time())
-        } else {
-            Default::default()
-        };
+    fn note_growth(&mut self) {
+        let (inputs, time) = (self.report.inputs, self.time());
         for (Coverage { growth, .. }, points) in &mut self.oracles {
             let points = points.len() as u64;
             if points > growth.last().map_or(0, |it| it.points) {

@@ -140,7 +140,7 @@ fn go(is_traced: bool, compiling: &dyn Fn()) -> io::Result<CommandLine> {
     };
     let settings = ["env", "GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT"];
     let toolchain = run(&mut go(&settings))?;
-    let mut build = vec!["build", "-o", "adapter"];
+    let mut build = vec!["build"];
     build.extend(is_traced.then_some("-gcflags=encoding/json/...=-d=libfuzzer"));
     build.extend(sources.iter().map(|it| it.0));
     let folder = cache::compiled(sources, &toolchain, |folder| {
