@@ -84,6 +84,27 @@ fn a_rejection_waits_for_the_limits_and_is_not_lost() {
 }
 
 #[test]
+fn a_misreading_that_needs_an_earlier_input_of_the_fuzzers_holds_it() {
+    if !is_installed("python3") {
+        return;
+    }
+    let decoder = "import json\nseen = []\n\
+                   def decode(body):\n    \
+                       tree = json.loads(body)\n    \
+                       if tree == ['zazzy']:\n        seen.append(1)\n    \
+                       return 1 if seen and tree == [2] else tree";
+    let folder = Folder::new();
+    folder
+        .write("a.py", decoder)
+        .write("jsontally-corpus/1", r#"["zazzy"]"#)
+        .write("jsontally-corpus/2", "[2]");
+    let report = first_failure(&folder, &["--python=a:decode", "--conform"]);
+    let fault = &report["oracles"][0]["faults"][0];
+    assert_eq!(fault["after"][0], r#"["zazzy"]"#);
+    folder.paste(&fault["command"]).exits(1);
+}
+
+#[test]
 fn javascript_gives_away_a_word_in_either_kind_of_module() {
     if !is_installed("node") {
         return;

@@ -17,7 +17,7 @@ use crate::inputs::sweeps::Scale;
 use crate::laws::recognise_document;
 use crate::text::{contains, excerpt};
 use crate::tree::Tree;
-use crate::{Answer, Bytes, Case, Error, Finding, Law, OracleInfo, Violation};
+use crate::{Answer, Bytes, Case, Error, Finding, Law, OracleInfo, Panel, Violation};
 
 /// One fault can show on endless words, so after these its signs alone stand for it.
 const MOST_WORDS: usize = 32;
@@ -38,6 +38,19 @@ pub(super) struct Charged {
 }
 
 impl Charged {
+    /// Looks for the earlier inputs that it needs among those of another panel's oracle.
+    pub(super) fn confirm_in(&mut self, panel: &mut Panel, place: usize) -> Result<(), Error> {
+        if self.finding.is_none() {
+            let (case, oracles) = (
+                confirmed(panel, place, self.violation.law, &self.input)?,
+                panel.oracles(),
+            );
+            self.finding =
+                case.map(|it| Finding::of_reading(&oracles[place], self.violation.clone(), it));
+        }
+        Ok(())
+    }
+
     pub(super) fn could_fail(&self) -> bool {
         self.finding.is_some() && !self.is_waived
     }
@@ -243,17 +256,9 @@ impl Exam<'_> {
         let what = describe(input, answer, deviation, size);
         let violation = Violation::by(&self.oracle, law, &what);
         let oracle = &self.oracle;
-        let is_valid = recognise_document(input).is_some();
-        let shows = |row: &crate::Row| {
-            deviations(oracle, input, is_valid, &row.answers[0])
-                .is_ok_and(|all| all.iter().any(|it| it.law == law))
-        };
         let confirmed = match law == Law::Crash && self.panel.has_just_failed_on_only(input) {
             true => Some(Case::alone(input.clone())),
-            false => self
-                .panel
-                .confirm(input, &[0], shows)?
-                .map(|(case, _)| case),
+            false => confirmed(&mut self.panel, 0, law, input)?,
         };
         let mut row = row(&id, what, input, Some(answer), origin);
         origin.note_in([&mut row]);
@@ -269,6 +274,20 @@ impl Exam<'_> {
         });
         Ok(())
     }
+}
+
+fn confirmed(
+    panel: &mut Panel,
+    place: usize,
+    law: Law,
+    input: &Bytes,
+) -> Result<Option<Case>, Error> {
+    let (oracles, is_valid) = (panel.oracles(), recognise_document(input).is_some());
+    let shows = |row: &crate::Row| {
+        deviations(&oracles[place], input, is_valid, &row.answers[place])
+            .is_ok_and(|all| all.iter().any(|it| it.law == law))
+    };
+    Ok(panel.confirm(input, &[place], shows)?.map(|(case, _)| case))
 }
 
 /// The part that deviates; of a string or a name, what it holds.

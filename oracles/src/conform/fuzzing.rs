@@ -35,6 +35,7 @@ impl Judge for Conformance<'_, '_> {
             .panel
             .map(inputs, |_, it| recognise_document(&it.bytes).is_some());
         for (place, exam) in self.exams.iter_mut().enumerate() {
+            let known = exam.faults.len();
             for ((input, row), &is_valid) in inputs.iter().zip(rows).zip(&are_valid) {
                 let (input, answer) = (&input.bytes, row.answers[place].clone());
                 match (&answer.outcome, &mut self.waiting) {
@@ -46,6 +47,8 @@ impl Judge for Conformance<'_, '_> {
                     _ => take(exam, input, is_valid, answer)?,
                 }
             }
+            (exam.faults[known..].iter_mut())
+                .try_for_each(|it| it.confirm_in(&mut run.panel, place))?;
         }
         Ok(())
     }

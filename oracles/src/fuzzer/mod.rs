@@ -30,7 +30,7 @@ use engine::Engine;
 const KEPT_FOR_VALUES: usize = 500;
 
 /// A change is likely to hit the byte that matters only in a short input. So a point is new once more
-/// when the first such input reaches it, and our adapters report it again.
+/// when the first such input reaches it, and the Python and Node adapters report it again.
 const SHORT_BYTES: usize = 24;
 
 /// The fuzzer starts from the probes up to this length.
