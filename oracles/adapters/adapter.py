@@ -10,6 +10,7 @@ import binascii
 import importlib
 import json
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -29,6 +30,7 @@ REJECTIONS = (ValueError, RecursionError)
 SCALARS = {str, int, float, bool, type(None)}
 MODULES_OF_SCALARS = {"datetime", "fractions", "ipaddress", "pathlib", "uuid"}
 IS_COROUTINE = 0x80
+SURROGATE_PAIR = re.compile("([\ud800-\udbff][\udc00-\udfff])")
 COUNTED = object()
 ESCAPES = {byte: f"\\u{byte:04x}" for byte in range(32)} | {34: '\\"', 92: "\\\\"}
 SPELLINGS = {
@@ -249,7 +251,10 @@ def named(name: object) -> str:
 
 
 def hex_of(tree: object) -> str:
-    return "".join(pieces(tree)).encode("utf-8", "backslashreplace").hex()
+    # To Python two surrogates are not the character that their escapes spell, so they stay raw.
+    parts = enumerate(SURROGATE_PAIR.split("".join(pieces(tree))))
+    ways = ("backslashreplace", "surrogatepass")
+    return "".join(part.encode("utf-8", ways[at % 2]).hex() for at, part in parts)
 
 
 def batches(source: int) -> Iterator[list[bytes]]:

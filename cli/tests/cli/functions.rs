@@ -110,6 +110,27 @@ fn a_value_that_is_no_json_or_holds_itself_never_passes_for_the_input() {
 }
 
 #[test]
+fn two_surrogates_in_python_are_not_their_character() {
+    if is_installed("python3") {
+        let folder = Folder::new();
+        folder
+            .write("in.json", r#""\ud834\udd1e""#)
+            .write("a.py", r"b = lambda _: '\ud834\udd1e'");
+        let diff = [
+            "diff",
+            "in.json",
+            "--python=a:b",
+            "--oracle=cmd",
+            "--oracle=reference",
+        ];
+        folder
+            .run(&diff)
+            .exits(1)
+            .prints(r"\xed\xa0\xb4\xed\xb4\x9e");
+    }
+}
+
+#[test]
 fn an_object_hides_no_member() {
     if !is_installed("node") {
         return;
