@@ -308,5 +308,6 @@ fn a_crash_that_needs_values_replays_with_them() {
         "--json",
     ];
     let report = folder.run(&diff).json();
-    folder.paste(&report["crashes"][0]["command"]).exits(1);
+    let replay = folder.paste(&report["crashes"][0]["command"]);
+    replay.exits(1).prints("exit status: 3");
 }
