@@ -54,15 +54,19 @@ fn main() -> Result<()> {
         rows_of("10 MiB", 10 * MIB),
         rows_of("100 MiB", 100 * MIB),
     ];
+    let small = vec![rows_of("one API row", 2)];
+    let for_rules = [&files, &small, &shapes::ordinary(MIB), &shapes::names(MIB)];
+    let for_rules = for_rules.into_iter().flatten().cloned().collect();
     let mut groups = [
         ("file", files, passes::all()),
         ("ordinary", shapes::ordinary(MIB), passes::all()),
         ("hostile", shapes::hostile(MIB), passes::all()),
         (
             "small",
-            vec![rows_of("one API row", 2)],
+            small,
             vec![passes::one_call(), passes::serde_json_skip()],
         ),
+        ("rules", for_rules, passes::of_rules()),
         ("size", sizes, vec![passes::one_call()]),
     ];
 

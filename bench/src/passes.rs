@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use jsontally::{Backend, Counter, Dialect, Limits};
+use jsontally::{Backend, Counter, Dialect, Limits, Rule, Rules};
 use serde::de::IgnoredAny;
 
 use crate::shapes::Input;
@@ -71,6 +71,25 @@ pub fn serde_json_skip() -> Pass {
     pass("serde_json skip", "peer", |input| {
         serde_json::from_slice::<IgnoredAny>(&input.bytes).is_ok()
     })
+}
+
+/// Ours, then the peer's, then a decoder's pass that checks no name.
+pub fn of_rules() -> Vec<Pass> {
+    let run = Box::new(|input: &Input, times| {
+        let passes = |rule: &&Rule| Rules::NONE.with(**rule).check(&input.bytes).is_ok();
+        let kept = Rule::ALL.iter().filter(passes).copied();
+        let rules = kept.fold(Rules::NONE, Rules::with);
+        let start = Instant::now();
+        (0..times)
+            .all(|_| rules.check(black_box(&input.bytes)).is_ok())
+            .then(|| start.elapsed())
+    });
+    let (name, role) = ("rules".to_owned(), "variant");
+    let peer = pass("json-threat-protection", "peer", |input| {
+        let validator = json_threat_protection::from_slice(&input.bytes).with_max_depth(128);
+        (validator.disallow_duplicate_object_entry_name().validate()).is_ok()
+    });
+    vec![Pass { name, role, run }, peer, serde_json_skip()]
 }
 
 pub fn all() -> Vec<Pass> {

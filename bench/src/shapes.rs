@@ -1,5 +1,6 @@
 //! Generated inputs. Each knows its own count, so that the benchmark can check what it times.
 
+#[derive(Clone)]
 pub struct Input {
     pub name: String,
     pub bytes: Vec<u8>,
@@ -113,6 +114,33 @@ pub fn hostile(len: usize) -> Vec<Input> {
         array("stray closers", len, &[("[]]", 1), ("]][[]", 2), ("]", 0)]),
         array("near misses and stray closers", len, &everything),
         binary,
+    ]
+}
+
+/// What makes names costly to compare. In each input they are all different.
+pub fn names(len: usize) -> Vec<Input> {
+    let object = |title: &str, name: &dyn Fn(usize) -> String| {
+        let (mut text, mut values) = (String::new(), 1);
+        while text.len() < len {
+            text += &format!(r#","{}":0"#, name(values));
+            values += 1;
+        }
+        Input {
+            name: title.to_owned(),
+            bytes: format!("{{{}}}", &text[1..]).into_bytes(),
+            values: values as u64,
+        }
+    };
+    let spelt = |digits: [&'static str; 2]| {
+        move |number: usize| String::from_iter((0..16).map(|bit| digits[number >> bit & 1]))
+    };
+    let padded = |number| format!("{}{number:06}{0}", "a".repeat(500));
+    vec![
+        object("one object of short names", &|it| format!("{it:x}")),
+        object("names that differ in the middle", &padded),
+        object("names of one hash", &spelt(["^", "~"])),
+        object("names to fold", &spelt(["Д", "\u{212A}"])),
+        object("names to unescape", &spelt([r"\u0041", r"\n"])),
     ]
 }
 

@@ -8,6 +8,7 @@ use jsontally_oracles::{Plan, Target, check};
 use crate::arguments::target;
 use crate::output::Status;
 use crate::publish::Outputs;
+use crate::refuse::GuardArgs;
 use crate::{harness, progress};
 
 pub const EXAMPLES: &str = "\
@@ -15,6 +16,7 @@ Examples:
   jsontally check
   jsontally check answers/ --html report.html
   jsontally check --cases 1000000 --seed 7 --require-all
+  jsontally check --refuse ambiguous
   jsontally check --subject 'python3 my_counter.py' --dialect lenient
   jsontally check --python json5:loads --oracle cmd
   jsontally check --oracle-cmd 'ruby my_decoder.rb' --oracle cmd
@@ -50,6 +52,8 @@ pub struct Args {
     harness: harness::Args,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    guard: GuardArgs,
 }
 
 impl Inputs {
@@ -68,7 +72,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let (plan, count) = args.inputs.plan(&args.harness, args.target);
     let read = args.inputs.paths.iter().chain(&args.harness.config_file);
     args.outputs.publish(read, || {
-        let settings = args.harness.settings(false)?;
+        let settings = args.harness.settings_behind(args.guard.guard(), false)?;
         progress::showing("check", &settings, Some(count), || {
             Ok(check(&settings, plan)?)
         })

@@ -9,6 +9,7 @@ use jsontally_report::diff::Diff;
 use crate::check::Inputs;
 use crate::output::{Status, shown};
 use crate::publish::Outputs;
+use crate::refuse::GuardArgs;
 use crate::{harness, progress, report};
 
 pub const EXAMPLES: &str = "\
@@ -16,6 +17,7 @@ Examples:
   jsontally diff --oracle node --oracle python
   jsontally diff requests/ --oracle go/struct --oracle jackson/tree --html diff.html
   jsontally diff --vary requests/ --oracle go/struct --oracle node
+  jsontally diff --oracle node --oracle python --refuse ambiguous --max-depth 128
   jsontally diff --python ujson:loads@old/bin/python --python ujson:loads --oracle cmd
   jsontally diff --oracle serde_json/value --oracle-cmd 'ruby my_decoder.rb'
   jsontally diff --config jsontally.toml --oracle cmd --json > known.json
@@ -45,6 +47,8 @@ pub struct Args {
     comparing: Comparing,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    guard: GuardArgs,
 }
 
 /// What `diff` and `fuzz --diff` share.
@@ -63,7 +67,7 @@ pub fn run(args: &Args) -> Result<Status> {
     let read = args.inputs.paths.iter().chain(&args.harness.config_file);
     args.outputs
         .publish(read.chain(&args.comparing.baseline), || {
-            let settings = args.harness.settings(true)?;
+            let settings = args.harness.settings_behind(args.guard.guard(), true)?;
             let (plan, count) = match plan {
                 Plan::Files(files) if args.vary => (Plan::varying(files), None),
                 plan => (plan, Some(count)),

@@ -11,6 +11,7 @@ use jsontally_oracles::{Campaign, Plan, Settings, check, dictionary};
 use crate::diff::Comparing;
 use crate::output::{self, Status, shown};
 use crate::publish::Outputs;
+use crate::refuse::GuardArgs;
 use crate::{conform, harness, progress};
 
 pub const EXAMPLES: &str = "\
@@ -40,7 +41,7 @@ pub struct Args {
     #[arg(long, group = "judge")]
     diff: bool,
     /// Hunt for valid JSON that is misread or rejected, after the sweeps of `conform`
-    #[arg(long, group = "judge", conflicts_with = "sweep_all")]
+    #[arg(long, group = "judge", conflicts_with_all = ["sweep_all", "rules", "max_depth", "max_values", "max_string_bytes"])]
     conform: bool,
     /// Put the words of this dictionary, in libFuzzer's format, into the inputs. May be repeated
     #[arg(long = "dict", value_name = "FILE")]
@@ -54,6 +55,8 @@ pub struct Args {
     harness: harness::Args,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    guard: GuardArgs,
 }
 
 pub fn run(args: &Args) -> Result<Status> {
@@ -100,7 +103,9 @@ fn fuzz<R>(args: &Args, judge: impl FnOnce(&Settings, Plan) -> Result<R>) -> Res
 
     let settings = Settings {
         fail_fast: args.fail_fast,
-        ..args.harness.settings(args.diff || args.conform)?
+        ..args
+            .harness
+            .settings_behind(args.guard.guard(), args.diff || args.conform)?
     };
     let progress = settings.selection.progress.clone();
     let mut first_signal = None;

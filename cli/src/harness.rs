@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use jsontally::Dialect;
 use jsontally_oracles::inputs::{Files, Input};
-use jsontally_oracles::{Config, Function, Runtime, Selection, Settings, Target};
+use jsontally_oracles::{Config, Function, Guard, Replayed, Runtime, Selection, Settings, Target};
 
 use crate::arguments::{byte_limit, dialect, files_at};
 use crate::output::{self, shown};
@@ -79,6 +79,11 @@ pub fn seconds(text: &str) -> Result<Duration> {
 impl Args {
     /// With `values`, the oracles are asked for what they build.
     pub fn settings(&self, values: bool) -> Result<Settings<'_>> {
+        self.settings_behind(Guard::NONE, values)
+    }
+
+    /// Behind a guard it is always the values that are judged.
+    pub fn settings_behind(&self, guard: Guard, values: bool) -> Result<Settings<'_>> {
         let config = self.config_file.as_deref().map(|path| {
             let folder = path
                 .parent()
@@ -97,7 +102,8 @@ impl Args {
                 subject: self.subject.clone(),
                 require_all: self.require_all,
                 timeout: self.timeout,
-                values,
+                values: values || guard != Guard::NONE,
+                guard,
                 jobs: self.jobs,
                 ..everything()
             },
@@ -105,8 +111,8 @@ impl Args {
             sweep_all: self.sweep_all,
             fail_fast: false,
             folder: self.findings.clone(),
-            replay_command: Box::new(move |path, oracles, is_crash| {
-                self.repro_command(&config, path, oracles, is_crash)
+            replay_command: Box::new(move |path, oracles, replayed| {
+                self.repro_command(&config, path, oracles, replayed)
             }),
         })
     }
@@ -159,7 +165,7 @@ impl Args {
         config: &Config,
         path: &Path,
         oracles: &[&str],
-        is_crash: bool,
+        replayed: Replayed,
     ) -> String {
         let path = match path.to_string_lossy() {
             path if path.starts_with('-') => format!("./{path}"),
@@ -178,7 +184,7 @@ impl Args {
         if oracles.iter().any(|name| config.has(name)) {
             (self.config_file.iter()).for_each(|it| add("--config", &it.to_string_lossy()));
         }
-        if !self.oracles.is_empty() {
+        if !self.oracles.is_empty() || replayed == Replayed::Part {
             oracles.iter().for_each(|it| add("--oracle", it));
         }
         self.dialect
@@ -191,7 +197,7 @@ impl Args {
                 add(flag, &value);
             }
         }
-        words.extend(is_crash.then(|| "--fail-on-crash".into()));
+        words.extend((replayed == Replayed::Crash).then(|| "--fail-on-crash".into()));
         output::command_line(words.iter().map(String::as_str))
     }
 }

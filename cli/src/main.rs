@@ -17,6 +17,7 @@ mod output;
 mod progress;
 mod promote;
 mod publish;
+mod refuse;
 mod report;
 mod repro;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Budget, Refusal};
+use crate::{Budget, Refusal, Rules};
 
 /// One unit of work, such as a tool call: its budget, and whether it has sent a write.
 ///
@@ -11,15 +11,31 @@ use crate::{Budget, Refusal};
 #[derive(Clone, Debug)]
 pub struct Call {
     budget: Option<Budget>,
+    rules: Rules,
     sent_write: Arc<AtomicBool>,
 }
 
 impl Call {
-    /// Starts a call. With no budget, nothing is counted and nothing is refused.
+    /// Starts a call. With no budget, nothing is counted.
     #[must_use]
     pub fn new(budget: Option<Budget>) -> Self {
-        let sent_write = Arc::default();
-        Self { budget, sent_write }
+        Self {
+            budget,
+            rules: Rules::NONE,
+            sent_write: Arc::default(),
+        }
+    }
+
+    /// Also holds each answer, and each record of a stream, to `rules`. A breach latches nothing.
+    #[must_use]
+    pub fn refuse(self, rules: &Rules) -> Self {
+        let rules = rules.clone();
+        Self { rules, ..self }
+    }
+
+    /// The rules of the call's answers.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// The budget of the call's answers.

@@ -15,7 +15,7 @@
 //!
 //! | feature | adds |
 //! | --- | --- |
-//! | `std` (default) | `Budget`, `Call`, the readers, and `framing` for JSON lines, event streams, forms and multipart |
+//! | `std` (default) | `Budget`, `Call`, `Rules`, the readers, and `framing` for JSON lines, event streams, forms and multipart |
 //! | `serde_json` | `from_slice` and `from_reader` |
 //! | `reqwest` | `client`; not on wasm32 |
 //! | `tower` | `server`, a layer for axum and hyper |
@@ -42,6 +42,8 @@ pub use jsontally_scanner::{
 };
 
 #[cfg(feature = "std")]
+mod bound;
+#[cfg(feature = "std")]
 mod budget;
 #[cfg(feature = "std")]
 mod buffer;
@@ -64,8 +66,10 @@ pub mod tool;
 pub use read::{from_reader, from_slice};
 #[cfg(feature = "std")]
 pub use {
+    bound::Bound,
     budget::{Budget, Meter},
     call::Call,
     framing::Framing,
+    jsontally_rules::{Breach, Checker, Rule, Rules, UnknownRule},
     read::{ReadError, Records, read_records, read_to_end},
 };

@@ -5,7 +5,7 @@ use std::vec::Vec;
 use std::{error, fmt};
 
 use crate::framing::{self, Framing, Record, RecordCounter, Splitter};
-use crate::{Budget, Limits, Refusal, buffer};
+use crate::{Bound, Breach, Limits, Refusal, buffer};
 
 const CHUNK_BYTES: usize = 16 << 10;
 
@@ -17,7 +17,9 @@ const CHUNK_BYTES: usize = 16 << 10;
 pub enum ReadError {
     /// The body passed a limit, or the budget had latched.
     Refused(Refusal),
-    /// A record passed a limit.
+    /// The body broke a rule.
+    Breach(Breach),
+    /// A record passed a limit, or broke a rule.
     Record(framing::Error),
     /// The reader failed.
     Io(io::Error),
@@ -30,6 +32,7 @@ impl ReadError {
     fn cause(&self) -> &(dyn error::Error + 'static) {
         match self {
             Self::Refused(refusal) => refusal,
+            Self::Breach(breach) => breach,
             Self::Record(error) => error,
             Self::Io(error) => error,
             #[cfg(feature = "serde_json")]
@@ -56,7 +59,13 @@ impl From<Refusal> for ReadError {
     }
 }
 
-/// Reads a whole body within `bound`, which is a [`Limits`] or a [`&Budget`](Budget).
+impl From<Breach> for ReadError {
+    fn from(breach: Breach) -> Self {
+        Self::Breach(breach)
+    }
+}
+
+/// Reads a whole body within `bound`: a [`Limits`], a [`&Budget`](crate::Budget) or a [`Bound`].
 ///
 /// This is a function and no `Read` adapter, because an adapter would hand a decoder the start of
 /// a body that is refused later.
@@ -71,10 +80,10 @@ impl From<Refusal> for ReadError {
 ///
 /// # Errors
 ///
-/// Stops at the first read that fails or passes a limit. A latched budget reads nothing.
-pub fn read_to_end(mut reader: impl Read, bound: impl Into<Budget>) -> Result<Vec<u8>, ReadError> {
-    let budget = bound.into();
-    let mut meter = budget.meter();
+/// Stops at the first read that fails, passes a limit or breaks a rule. A latched budget reads nothing.
+pub fn read_to_end(mut reader: impl Read, bound: impl Into<Bound>) -> Result<Vec<u8>, ReadError> {
+    let Bound { budget, rules } = bound.into();
+    let (mut meter, mut checker) = (budget.meter(), rules.checker());
     meter.feed(&[])?;
     let mut body = Vec::new();
     let mut chunk = [0; CHUNK_BYTES];
@@ -85,7 +94,9 @@ pub fn read_to_end(mut reader: impl Read, bound: impl Into<Budget>) -> Result<Ve
             Err(error) => return Err(ReadError::Io(error)),
         };
         meter.feed(chunk)?;
+        checker.feed(chunk)?;
         if chunk.is_empty() {
+            checker.finish()?;
             return Ok(body);
         }
         buffer::append(&mut body, chunk, budget.limits().max_bytes());
@@ -117,7 +128,8 @@ pub struct Records<R> {
 }
 
 impl<R: Read> Records<R> {
-    /// As [`read_records`], with a counter that may also have [a total](RecordCounter::with_total).
+    /// As [`read_records`], with a counter that may also have [a total](RecordCounter::with_total)
+    /// or [rules](RecordCounter::refuse).
     pub fn new(reader: R, counter: RecordCounter) -> Self {
         Self {
             reader: BufReader::with_capacity(CHUNK_BYTES, reader),
@@ -158,8 +170,8 @@ impl<R: Read> Iterator for Records<R> {
     }
 }
 
-/// `serde_json::from_slice` within `bound`, which is a [`Limits`] or a
-/// [`&Budget`](Budget). A leading byte-order mark is skipped.
+/// `serde_json::from_slice` within `bound`, which is as for [`read_to_end`]. A leading byte-order
+/// mark is skipped.
 ///
 /// ```
 /// let ids: Vec<u32> = jsontally::from_slice(b"[1,2,3]", jsontally::Limits::DEFAULT)?;
@@ -172,9 +184,11 @@ impl<R: Read> Iterator for Records<R> {
 #[cfg(feature = "serde_json")]
 pub fn from_slice<'a, T: serde::Deserialize<'a>>(
     bytes: &'a [u8],
-    bound: impl Into<Budget>,
+    bound: impl Into<Bound>,
 ) -> Result<T, ReadError> {
-    bound.into().check(bytes)?;
+    let Bound { budget, rules } = bound.into();
+    budget.check(bytes)?;
+    rules.check(bytes)?;
     decode(bytes)
 }
 
@@ -186,7 +200,7 @@ pub fn from_slice<'a, T: serde::Deserialize<'a>>(
 #[cfg(feature = "serde_json")]
 pub fn from_reader<T: serde::de::DeserializeOwned>(
     reader: impl Read,
-    bound: impl Into<Budget>,
+    bound: impl Into<Bound>,
 ) -> Result<T, ReadError> {
     decode(&read_to_end(reader, bound)?)
 }

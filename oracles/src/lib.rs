@@ -10,8 +10,9 @@
 //! | `decoders`, `adapters/` | one trait for a decoder, in this process or another |
 //! | `run` | the one loop, its panel of oracles, waivers and the verdict |
 //! | [`laws`] | the judge of `check`: what a counter and an adapter owe |
-//! | `diff` | the judge of `diff`: where two decoders differ, and why |
+//! | `diff` | the judge of `diff`: where two decoders differ, why, and what closes that |
 //! | `conform` | the judge of `conform`: how one decoder differs from RFC 8259 |
+//! | `agree` | the law of `check --refuse`, its exceptions, and the rules written a second time |
 //! | `findings` | one type of finding, the shrinker, the store and the replay |
 //!
 //! # Invariants
@@ -26,6 +27,7 @@
 
 #![cfg_attr(not(feature = "fuzzer"), allow(dead_code, unused_imports))]
 
+mod agree;
 mod conform;
 mod decoders;
 mod diff;
@@ -41,6 +43,7 @@ mod run;
 pub mod text;
 mod tree;
 
+pub use agree::{EXCEPTIONS, Exception, hold_rules, hold_rust_agreement};
 pub use conform::{conform, hold_rust_values};
 pub use decoders::{
     Answer, CountingAllocator, Function, Meter, OracleInfo, Outcome, Runtime, RustOracle,
@@ -54,4 +57,4 @@ pub use findings::{Case, Culprit, Fault, Finding, Judged, Replay, Seen, keep_inp
 pub use fuzzer::{Campaign, dictionary};
 pub use inputs::{Bytes, Target, shapes};
 pub use laws::{Law, Violation, check};
-pub use run::{Config, Panel, Plan, Progress, Row, Settings};
+pub use run::{Config, Guard, Panel, Plan, Progress, Replayed, Row, Settings};

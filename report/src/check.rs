@@ -48,6 +48,9 @@ pub struct Check {
     /// The probes that ran before the inputs.
     #[serde(default)]
     pub probes: u64,
+    /// With `--refuse`, the further inputs and probes that were refused, and so not judged.
+    #[serde(default)]
+    pub refused: u64,
     /// The oracles that ran.
     pub oracles: Vec<OracleTotals>,
     /// What the probes showed of each decoder.
@@ -63,7 +66,7 @@ pub struct Check {
     pub findings: Vec<Found>,
     /// The first inputs on which each oracle crashed or hung.
     pub crashes: Vec<Crash>,
-    /// The waivers of the configuration file.
+    /// The waivers of the configuration file, and the exceptions to the law `agree` that were needed.
     #[serde(default)]
     pub waivers: Vec<Waiver>,
     /// Set in a run of `fuzz`.

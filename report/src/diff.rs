@@ -1,5 +1,7 @@
 //! What `jsontally diff --json` prints.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::check::{Crash, Found, Oracle, Skip, Status, Waiver};
@@ -27,6 +29,9 @@ pub struct Diff {
     pub inputs: u64,
     /// The probes that ran before the inputs.
     pub probes: u64,
+    /// With `--refuse`, the further inputs and probes that were refused, and so not compared.
+    #[serde(default)]
+    pub refused: u64,
     /// The inputs and probes on which some two oracles' values were compared.
     #[serde(default)]
     pub compared: u64,
@@ -45,6 +50,12 @@ pub struct Diff {
     pub errors: Vec<String>,
     /// One for each cause, most harmful first.
     pub differences: Vec<Difference>,
+    /// The smallest guard for all of them, with what the run was given.
+    #[serde(default)]
+    pub remedy: Option<Remedy>,
+    /// The same for each two decoders that differ.
+    #[serde(default)]
+    pub pairs: Vec<Pair>,
     /// With `--fail-on-crash`, a shrunk input for each oracle that crashes or hangs.
     #[serde(default)]
     pub findings: Vec<Found>,
@@ -57,6 +68,35 @@ pub struct Diff {
     /// Set in a run of `fuzz`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fuzzing: Option<Fuzzing>,
+}
+
+/// The fewest rules and limits that refuse the inputs on which decoders were seen to differ.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Remedy {
+    /// As arguments of `count` and `diff`, such as `--refuse` and `not-json,odd-string`.
+    pub flags: Vec<String>,
+    /// Whether that is all of those inputs. Nothing refuses the others.
+    pub closes: bool,
+}
+
+/// Two decoders that differ, or the ways of one.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Pair {
+    /// In the order of the oracles.
+    pub decoders: [String; 2],
+    /// For all their differences.
+    pub remedy: Remedy,
+    /// By id.
+    pub differences: BTreeMap<String, Share>,
+}
+
+/// A difference, as far as it concerns one [`Pair`].
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Share {
+    /// What closes it.
+    pub remedy: Remedy,
+    /// The command that replays it.
+    pub command: String,
 }
 
 /// An oracle that was compared.
@@ -94,6 +134,9 @@ pub struct Difference {
     pub path: String,
     /// The command that replays it.
     pub command: String,
+    /// What closes it, for all its pairs.
+    #[serde(default)]
+    pub remedy: Option<Remedy>,
     /// The paths in the samples, such as `.params.name`, at which a change showed it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub at: Vec<String>,
@@ -113,6 +156,9 @@ pub struct Example {
     pub after: Vec<String>,
     /// The name of the input before it was shrunk.
     pub shrunk_from: String,
+    /// Whether it is still that input.
+    #[serde(default)]
+    pub is_unshrunk: bool,
     /// The oracles of its pairs, grouped by what they read.
     pub readings: Vec<Reading>,
     /// The pairs of oracles that it is the example for.
@@ -130,6 +176,9 @@ pub struct Reading {
     pub accepted: bool,
     /// The value as JSON text, escaped, if they report one. Of a long one, the part where it differs.
     pub value: Option<String>,
+    /// The same, of each oracle that spells it otherwise than the first.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub spellings: BTreeMap<String, String>,
 }
 
 impl Reading {

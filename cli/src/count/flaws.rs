@@ -25,7 +25,7 @@ pub fn refusal(error: &framing::Error, found: Option<Hazard>) -> String {
     let own = error.refusal().and_then(|it| it.tally().hazard);
     let text = error.to_string();
     match (own.filter(rules_out_json), found.filter(rules_out_json)) {
-        (None, Some(hazard)) => {
+        (None, Some(hazard)) if error.breach().is_none() => {
             let rest = text.replacen("the JSON passes", "it passes", 1);
             format!("the input is not JSON ({hazard}), and {rest}")
         }

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use crate::arguments::{backend, byte_limit, dialect, files_at, framing, limit};
 use crate::output::{self, Status, shown};
+use crate::refuse::RuleArgs;
 use scan::{Method, Scan};
 
 const STDIN: &str = "-";
@@ -25,6 +26,7 @@ Examples:
   jsontally count --max-values 80000 --max-depth 128 answers/
   jsontally count --max-string-bytes 64KiB --max-number-bytes 100 answer.json
   jsontally count --framing lines --max-values 1000 --max-bytes 64KiB log.jsonl
+  jsontally count --refuse ambiguous --names method,params request.json
   gzip -dc answer.json.gz | jsontally count --json
 
 A file that is compressed with gzip, zstd, xz or bzip2 gets no count, and the exit status is 2.";
@@ -49,7 +51,9 @@ pub struct Args {
     /// Refuse a file with a number of more bytes than this
     #[arg(long, value_name = "SIZE", value_parser = byte_limit, default_value = "none", allow_negative_numbers = true)]
     max_number_bytes: u64,
-    /// Count JSON lines or server-sent events, and apply the five limits above to each record
+    #[command(flatten)]
+    rules: RuleArgs,
+    /// Count JSON lines or server-sent events, and apply the limits and rules above to each record
     #[arg(long, value_parser = framing())]
     framing: Option<Framing>,
     /// Refuse a file whose records together have more values than this
@@ -64,7 +68,7 @@ pub struct Args {
     /// Scan on this back end, not on the fastest that this machine has
     #[arg(long, value_parser = backend())]
     backend: Option<Backend>,
-    /// Print a line of JSON for each file: `path`, `values`, `bytes`, `backend`, `hazard` (null or `{kind, offset}`) and `refused` (null or `{limit, max}`). --framing adds `records`, `hazard.record`, `refused.record` and `refused.total`
+    /// Print a line of JSON for each file: `path`, `values`, `bytes`, `backend`, `hazard` (null or `{kind, offset}`) and `refused` (null, `{limit, max}` or `{rule}`; the rules and their limits add `offset` and `path`). --framing adds `records`, `hazard.record`, `refused.record` and `refused.total`
     #[arg(long)]
     json: bool,
 }
@@ -81,6 +85,7 @@ pub fn run(args: &Args) -> Result<Status> {
         total: Limits::NONE
             .with_max_values(args.max_total_values.unwrap_or(Limits::UNLIMITED))
             .with_max_bytes(args.max_total_bytes.unwrap_or(Limits::UNLIMITED)),
+        rules: args.rules.rules(),
         framing: args.framing,
         backend: args.backend.unwrap_or_else(Backend::best),
     };
@@ -156,10 +161,11 @@ fn unavailable(backend: Backend) -> String {
 }
 
 fn count(path: &Path, method: &Method, scan: &mut Scan) -> io::Result<Option<framing::Error>> {
-    if path == Path::new(STDIN) {
-        return read::stream(io::stdin().lock(), scan);
-    }
-    read::file(File::open(path)?, method, scan)
+    let refusal = match path == Path::new(STDIN) {
+        true => read::stream(io::stdin().lock(), scan),
+        false => read::file(File::open(path)?, method, scan),
+    };
+    Ok(refusal?.or_else(|| scan.finish().err()))
 }
 
 fn as_json(path: &Path, scan: &Scan, backend: Backend, error: Option<&framing::Error>) -> Value {
@@ -172,6 +178,14 @@ fn as_json(path: &Path, scan: &Scan, backend: Backend, error: Option<&framing::E
         "hazard": tally.hazard.map(|hazard| json!({"kind": hazard.kind.name(), "offset": hazard.offset})),
         "refused": refusal.map(|refusal| json!({"limit": refusal.limit().name(), "max": refusal.max()})),
     });
+    if let Some(breach) = error.and_then(framing::Error::breach) {
+        line["refused"] = match breach.max() {
+            Some(max) => json!({"limit": breach.name(), "max": max}),
+            None => json!({"rule": breach.name()}),
+        };
+        line["refused"]["offset"] = breach.offset().into();
+        line["refused"]["path"] = breach.path().into();
+    }
     if let Some(records) = scan.records() {
         line["records"] = records.records().into();
         if let Some(record) = records.record_with_hazard() {

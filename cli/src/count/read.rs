@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::mpsc;
 use std::thread;
 
-use jsontally::framing;
+use jsontally::{Rules, framing};
 
 use super::scan::{Method, Scan};
 
@@ -44,6 +44,7 @@ pub fn file(mut file: File, method: &Method, scan: &mut Scan) -> Outcome {
         end.map(Option::flatten)
     };
     if method.framing.is_none()
+        && method.rules == Rules::NONE
         && let Some(mut one_pass) = Scan::in_one_pass(method)
     {
         let refusal = pass(&file, &mut one_pass, true)?;

@@ -1,7 +1,7 @@
 //! The count of one file, as one body or record by record.
 
 use jsontally::framing::{self, RecordCounter};
-use jsontally::{Backend, Counter, Dialect, Framing, Hazard, Limits, Tally};
+use jsontally::{Backend, Checker, Counter, Dialect, Framing, Hazard, Limits, Rule, Rules, Tally};
 use memchr::memchr;
 
 use super::flaws::{self, VALIDATING};
@@ -11,13 +11,16 @@ use crate::compression::MAGIC_BYTES;
 pub struct Method {
     pub limits: Limits,
     pub total: Limits,
+    pub rules: Rules,
     pub framing: Option<Framing>,
     pub backend: Backend,
 }
 
 pub struct Scan {
     counter: Counting,
-    /// An event stream is no JSON, so it has none. Nor has a scan whose counter validates.
+    /// That of a whole file. A counter of records has its own.
+    checker: Checker,
+    /// An event stream is no JSON, so it has none. Nor has a scan whose counter or rules validate.
     validator: Option<Counter>,
     /// The bytes that the validator was spared, all before its hazard.
     spared: u64,
@@ -36,6 +39,7 @@ impl Scan {
         let Method {
             limits,
             total,
+            ref rules,
             framing,
             backend,
         } = *method;
@@ -44,12 +48,18 @@ impl Scan {
             Some(framing) => Counting::Records(
                 RecordCounter::new(framing, limits)
                     .with_total(total)
+                    .refuse(rules)
                     .with_backend(backend)?,
             ),
         };
+        let needs_validating = match framing {
+            None => !rules.has(Rule::NotJson),
+            Some(framing) => framing != Framing::Sse,
+        };
         Some(Self {
             counter,
-            validator: (framing != Some(Framing::Sse)).then(|| Counter::new(VALIDATING)),
+            checker: framing.map_or(rules, |_| &Rules::NONE).checker(),
+            validator: needs_validating.then(|| Counter::new(VALIDATING)),
             spared: 0,
             start: Vec::new(),
         })
@@ -61,6 +71,7 @@ impl Scan {
         let limits = method.limits.with_dialect(Dialect::Lenient);
         Some(Self {
             counter: Counting::Whole(Counter::with_backend(limits, method.backend)?),
+            checker: Rules::NONE.checker(),
             validator: None,
             spared: 0,
             start: Vec::new(),
@@ -118,8 +129,28 @@ impl Scan {
             validator.feed(chunk)?;
         }
         match &mut self.counter {
-            Counting::Whole(counter) => Ok(counter.feed(chunk)?),
+            Counting::Whole(counter) => {
+                // The count stops at a breach, so that a limit is named only if it comes first.
+                let verdict = self.checker.feed(chunk);
+                let end = verdict
+                    .as_ref()
+                    .err()
+                    .map_or(u64::MAX, |it| it.offset() + 1);
+                let length = end
+                    .saturating_sub(counter.tally().bytes)
+                    .min(chunk.len() as u64);
+                counter.feed(&chunk[..length as usize])?;
+                Ok(verdict?)
+            }
             Counting::Records(counter) => counter.feed(chunk),
+        }
+    }
+
+    /// Ends a file that has not been refused.
+    pub fn finish(&mut self) -> Result<(), framing::Error> {
+        match &mut self.counter {
+            Counting::Whole(_) => Ok(self.checker.finish()?),
+            Counting::Records(counter) => counter.finish(),
         }
     }
 
@@ -152,6 +183,7 @@ impl Scan {
     /// Why the file, which has been read to its end, is not what it was counted as.
     pub fn flaw(&self) -> Option<String> {
         let events = match (&self.validator, &self.counter) {
+            (None, Counting::Whole(_)) if self.checker.is_active() => return None,
             (Some(validator), _) | (None, Counting::Whole(validator)) => {
                 return flaws::not_whole_json(validator.clone(), self.spared);
             }

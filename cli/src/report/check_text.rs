@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use jsontally_oracles::Law;
 use jsontally_oracles::text::quantity;
 use jsontally_report::check::{Check, Crash, Found, Skip, Status, Waiver};
 
@@ -39,7 +40,12 @@ pub fn print_faults(out: &mut impl Write, crashes: &[Crash], findings: &[Found])
     }
     for it in findings {
         let (law, dialect, detail) = (&it.law, &it.dialect, printable(&it.detail));
-        writeln!(out, "{BAD}law {law} is broken{BAD:#} ({dialect}): {detail}")?;
+        let dialect = (law != Law::Agree.name()).then(|| format!(" ({dialect})"));
+        writeln!(
+            out,
+            "{BAD}law {law} is broken{BAD:#}{}: {detail}",
+            dialect.unwrap_or_default()
+        )?;
         writeln!(out, "  from:   {}", it.shrunk_from)?;
         (it.after.iter()).try_for_each(|it| writeln!(out, "  after:  {it}"))?;
         writeln!(out, "  input:  {}\n  replay: {}\n", it.excerpt, it.command)?;
@@ -110,8 +116,10 @@ pub fn conclusion(check: &Check) -> String {
     );
     let decoders = check.oracles.iter().map(|it| &it.oracle.decoder);
     parts.push(tried(&inputs, check.probes, decoders.collect()));
+    parts.extend(refused(check.refused));
     let counter = match check.subject {
         Some(_) => "subject",
+        None if check.laws.iter().any(|it| it == Law::Agree.name()) => "decoders",
         None => &format!("{} back end", check.backend),
     };
     let laws = check.laws.join(", ");
@@ -131,6 +139,10 @@ pub fn tried(inputs: &str, probes: u64, mut decoders: Vec<&String>) -> String {
     decoders.dedup();
     let decoders = quantity(decoders.len(), "decoder");
     format!("tried {inputs} and {probes} against {oracles} of {decoders}")
+}
+
+pub fn refused(inputs: u64) -> Option<String> {
+    (inputs > 0).then(|| format!("refused {inputs} more"))
 }
 
 /// What a verdict has to be read with.

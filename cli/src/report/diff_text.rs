@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use jsontally_oracles::text::quantity;
 use jsontally_report::check::Status;
-use jsontally_report::diff::{Diff, Difference, Example};
+use jsontally_report::diff::{Diff, Difference, Example, Remedy};
 
-use super::check_text::{caveats, print_faults, print_notes, tried};
+use super::check_text::{caveats, print_faults, print_notes, refused, tried};
 use crate::output::{self, BAD, label, printable};
 
 /// Longer readings are not lined up.
@@ -22,8 +22,52 @@ pub fn print(out: &mut impl Write, report: &Diff) -> io::Result<()> {
     print_faults(out, &report.crashes, &report.findings)?;
     (notes(report).iter()).try_for_each(|it| label(out, "NOTE", it))?;
     print_notes(out, &report.skipped, &report.waivers)?;
+    if let Some(remedy) = &report.remedy {
+        writeln!(out, "{}\n", advice(remedy))?;
+    }
     let summary = format!("{}; {:.1} s", conclusion(report), report.seconds);
     output::verdict(out, report.status, &summary)
+}
+
+/// The flags, as a shell takes them.
+pub fn flags(remedy: &Remedy) -> String {
+    printable(&output::command_line(
+        remedy.flags.iter().map(String::as_str),
+    ))
+}
+
+/// For one difference.
+pub fn remedy(remedy: &Remedy) -> String {
+    match (remedy.closes, flags(remedy)) {
+        (_, flags) if flags.is_empty() => "no rule or limit closes it".into(),
+        (true, flags) => flags,
+        (false, flags) => format!("{flags} closes only a part of it, and nothing the rest"),
+    }
+}
+
+/// For all the differences. The flags stand on a line of their own.
+fn advice(remedy: &Remedy) -> String {
+    match flags(remedy) {
+        flags if flags.is_empty() => lead(remedy).into(),
+        flags => format!("{}\n  {flags}", lead(remedy)),
+    }
+}
+
+/// What is said before the flags for several differences.
+pub fn lead(remedy: &Remedy) -> &'static str {
+    match (remedy.flags.is_empty(), remedy.closes) {
+        (true, _) => "No rule or limit closes these differences.",
+        (_, true) => "The smallest guard that refuses every input on which they differed:",
+        (_, false) => {
+            "No rule or limit refuses some inputs on which they differed. The smallest guard for the others:"
+        }
+    }
+}
+
+/// Where an example comes from.
+pub fn origin(example: &Example) -> String {
+    let shrunk = if example.is_unshrunk { "" } else { ", shrunk" };
+    format!("{}{shrunk}", example.shrunk_from)
 }
 
 /// What was not compared, and what steered a fuzzer.
@@ -67,6 +111,7 @@ pub fn conclusion(diff: &Diff) -> String {
     if !diff.date.is_empty() {
         parts.push(format!("compared values on {} of them", diff.compared));
     }
+    parts.extend(refused(diff.refused));
     parts.extend(diff.seed.map(|seed| format!("seed {seed}")));
     let failures = diff.oracles.iter().map(|it| it.failures).sum();
     parts.join("; ") + &caveats(&diff.skipped, failures, &diff.waivers, &diff.errors)
@@ -83,7 +128,7 @@ fn print_difference(
     writeln!(out, "{BAD}{kind}{BAD:#}: {cause}")?;
     if let Some(example) = examples.iter().find(is_news) {
         print_example(out, example)?;
-        writeln!(out, "  from:   {}", printable(&example.shrunk_from))?;
+        writeln!(out, "  from:   {}", printable(&origin(example)))?;
         for [first, second] in &example.new_pairs {
             let pair = printable(&format!("{first} against {second}"));
             writeln!(out, "  new:    {pair}")?;
@@ -105,6 +150,7 @@ fn print_difference(
             "  more:   other pairs differ on other inputs ({more}), which the replay shows"
         )?;
     }
+    (difference.remedy.iter()).try_for_each(|it| writeln!(out, "  remedy: {}", remedy(it)))?;
     writeln!(out, "  replay: {}\n", printable(&difference.command))
 }
 

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use jsontally_report::diff::{Diff, Example};
+use jsontally_report::diff::{Diff, Example, Remedy};
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::diff_text::{conclusion, notes};
+use super::diff_text::{self, conclusion, notes};
 use super::render::Document;
 
 /// Two decoders that were compared, or the ways of one.
@@ -14,10 +14,14 @@ use super::render::Document;
 struct Pair<'a> {
     /// Their places in the grid, the lower first.
     places: [usize; 2],
+    /// Made of their names, so that a link holds in a report with other decoders.
+    anchor: String,
     /// The differences in which both accept, and the others.
     in_values: usize,
     in_acceptance: usize,
+    /// The former come first, as in the report.
     differences: Vec<Entry<'a>>,
+    advice: Option<Advice>,
     /// They were compared on acceptance alone.
     has_no_values: bool,
 }
@@ -29,12 +33,22 @@ struct Entry<'a> {
     place: usize,
     new: bool,
     examples: Vec<Shown<'a>>,
+    remedy: Option<String>,
+    command: &'a str,
+}
+
+/// A remedy for several differences.
+#[derive(Serialize)]
+struct Advice {
+    lead: &'static str,
+    flags: String,
 }
 
 #[derive(Serialize)]
 struct Shown<'a> {
     after: &'a [String],
     excerpt: &'a str,
+    origin: String,
     readings: Vec<Side<'a>>,
 }
 
@@ -56,7 +70,11 @@ pub fn of(diff: &Diff) -> Document {
     let examples = diff
         .differences
         .iter()
-        .map(|it| Vec::from_iter(it.examples.iter().map(|it| shown(it, |_| true))));
+        .map(|it| Vec::from_iter(it.examples.iter().map(|it| shown(it, None))));
+    let remedies = diff
+        .differences
+        .iter()
+        .map(|it| it.remedy.as_ref().map(diff_text::remedy));
     let content = context! {
         conclusion => conclusion(diff),
         notes => notes(diff),
@@ -65,6 +83,8 @@ pub fn of(diff: &Diff) -> Document {
         grid => Vec::from_iter(places().map(|row| Vec::from_iter(places().map(|column| cell(row, column))))),
         pairs => Vec::from_iter(pairs.values()),
         examples => Vec::from_iter(examples),
+        remedies => Vec::from_iter(remedies),
+        advice => diff.remedy.as_ref().map(advice),
         decoders,
         ..Value::from_serialize(diff)
     };
@@ -72,6 +92,13 @@ pub fn of(diff: &Diff) -> Document {
         page: include_str!("diff.html"),
         markdown: include_str!("diff.md"),
         content,
+    }
+}
+
+fn advice(remedy: &Remedy) -> Advice {
+    Advice {
+        lead: diff_text::lead(remedy),
+        flags: diff_text::flags(remedy),
     }
 }
 
@@ -92,6 +119,13 @@ fn pairs<'a>(diff: &'a Diff, decoders: &[&str]) -> BTreeMap<[usize; 2], Pair<'a>
         Some([first.min(second), first.max(second)])
     };
 
+    let reported = HashMap::<_, _>::from_iter(
+        diff.pairs
+            .iter()
+            .map(|it| (it.decoders.each_ref().map(String::as_str), it)),
+    );
+    let reported = |places: [usize; 2]| reported.get(&places.map(|it| decoders[it])).copied();
+
     let mut pairs = BTreeMap::<_, Pair>::new();
     let never_compared: BTreeSet<_> = diff
         .never_compared
@@ -105,7 +139,10 @@ fn pairs<'a>(diff: &'a Diff, decoders: &[&str]) -> BTreeMap<[usize; 2], Pair<'a>
                 places_of(first, second).filter(|_| !never_compared.contains(&(first, second)))
             {
                 let pair = pairs.entry(places).or_default();
-                pair.places = places;
+                let mut names = places.map(|it| decoders[it]);
+                names.sort_unstable();
+                (pair.places, pair.anchor) = (places, format!("pair:{}", names.join(",")));
+                pair.advice = reported(places).map(|it| advice(&it.remedy));
                 pair.has_no_values = diff
                     .no_values
                     .iter()
@@ -126,12 +163,13 @@ fn pairs<'a>(diff: &'a Diff, decoders: &[&str]) -> BTreeMap<[usize; 2], Pair<'a>
                 let Some(pair) = places.and_then(|it| pairs.get_mut(&it)) else {
                     continue;
                 };
+                let share = reported(pair.places).and_then(|it| it.differences.get(&difference.id));
                 let entry = pair.entry(place, difference.kind == "acceptance");
+                entry.remedy = share.map(|it| diff_text::remedy(&it.remedy));
+                entry.command = share.map_or(&difference.command, |it| &it.command);
                 entry.new |= (example.new_pairs.iter())
                     .any(|[first, second]| places_of(first, second) == places);
-                entry
-                    .examples
-                    .push(shown(example, |name| oracles.contains(&name)));
+                entry.examples.push(shown(example, Some(&oracles)));
             }
         }
     }
@@ -147,25 +185,37 @@ impl<'a> Pair<'a> {
                 place,
                 new: false,
                 examples: Vec::new(),
+                remedy: None,
+                command: "",
             });
         }
         self.differences.last_mut().expect("it has one now")
     }
 }
 
-fn shown(example: &Example, is_wanted: impl Fn(&String) -> bool) -> Shown<'_> {
-    let readings = example.readings.iter().map(|reading| Side {
-        oracles: reading
-            .oracles
-            .iter()
-            .filter(|it| is_wanted(it))
-            .map(String::as_str)
-            .collect(),
-        text: reading.text(),
-    });
+/// With only the oracles of one pair, each has its own spelling. Otherwise those that agree share one.
+fn shown<'a>(example: &'a Example, of_pair: Option<&[&String]>) -> Shown<'a> {
+    let mut readings = Vec::new();
+    for reading in &example.readings {
+        let mut sides = Vec::<Side>::new();
+        let is_wanted = |name: &&String| of_pair.is_none_or(|it| it.contains(name));
+        for oracle in reading.oracles.iter().filter(is_wanted) {
+            let own = of_pair.and(reading.spellings.get(oracle));
+            let text = own.map_or(reading.text(), String::as_str);
+            match sides.iter_mut().find(|it| it.text == text) {
+                Some(side) => side.oracles.push(oracle),
+                None => sides.push(Side {
+                    oracles: vec![oracle],
+                    text,
+                }),
+            }
+        }
+        readings.append(&mut sides);
+    }
     Shown {
         after: &example.after,
         excerpt: &example.excerpt,
-        readings: readings.filter(|it| !it.oracles.is_empty()).collect(),
+        origin: diff_text::origin(example),
+        readings,
     }
 }

@@ -1,5 +1,5 @@
-// Filters each table by the form above it, and copies commands. Without scripts the page shows
-// every row.
+// Filters each table by the form above it, opens a pair and copies commands. Without scripts the
+// page shows every row.
 "use strict";
 
 /**
@@ -14,6 +14,17 @@ function outcomes(row, places) {
 }
 
 /**
+ * As an excerpt spells it.
+ * @param {string} text
+ * @returns {string}
+ */
+function escaped(text) {
+  const spell = (/** @type {number} */ byte) =>
+    byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte) : `\\x${byte.toString(16).padStart(2, "0")}`;
+  return [...new TextEncoder().encode(text)].map(spell).join("");
+}
+
+/**
  * @param {Element} row
  * @param {FormData} choices
  * @returns {boolean}
@@ -23,10 +34,11 @@ function matches(row, choices) {
     String(choices.get(name) ?? ""),
   );
   const texts = [...row.querySelectorAll(".text")].map((part) => part.textContent ?? "");
+  const sought = [text, escaped(text)].map((it) => it.toLowerCase());
   const rejecting = rejects === "" ? ["rejected"] : outcomes(row, rejects);
   return (
     (kind === "" || row.getAttribute("data-kind") === kind) &&
-    texts.some((part) => part.toLowerCase().includes(text.toLowerCase())) &&
+    texts.some((part) => sought.some((it) => part.toLowerCase().includes(it))) &&
     (accepts === "" || outcomes(row, accepts).includes("ok")) &&
     rejecting.includes("rejected") &&
     !rejecting.includes("ok")
@@ -55,6 +67,21 @@ function filterRowsBy(form) {
   update();
 }
 
+/** @param {HTMLFormElement} form */
+function openPairsBy(form) {
+  const [first, second] = form.querySelectorAll("select");
+  const pairs = [...document.querySelectorAll(".pair")];
+  second.selectedIndex = Math.min(1, second.length - 1);
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const orders = [`${first.value} ${second.value}`, `${second.value} ${first.value}`];
+    const pair = pairs.find((it) => orders.includes(it.getAttribute("data-decoders") ?? ""));
+    form.querySelector("output")?.replaceChildren(pair ? "" : "No difference was found between them.");
+    if (pair) location.hash = pair.id;
+  });
+  form.hidden = pairs.length === 0;
+}
+
 /** @param {Element} replay */
 function offerToCopy(replay) {
   const [command, button, status] = replay.children;
@@ -71,5 +98,5 @@ function offerToCopy(replay) {
   button.removeAttribute("hidden");
 }
 
-for (const form of document.forms) filterRowsBy(form);
+for (const form of document.forms) (form.matches(".picker") ? openPairsBy : filterRowsBy)(form);
 for (const replay of document.querySelectorAll(".replay")) offerToCopy(replay);

@@ -7,7 +7,7 @@ use std::{error, fmt, io, iter};
 
 use http::StatusCode;
 
-use crate::{Limit, Refusal, framing};
+use crate::{Breach, Limit, Refusal, framing};
 
 /// Why a request gave no [`Answer`](super::Answer).
 ///
@@ -42,7 +42,7 @@ pub(super) enum Stage {
 }
 
 pub(crate) enum Cause {
-    /// By the call's budget, or because the body cannot be counted.
+    /// By the call's budget or rules, or because the body cannot be counted.
     Refused(framing::Error),
     /// By the limits of one stream.
     Record(framing::Error),
@@ -63,6 +63,12 @@ impl Error {
     #[must_use]
     pub fn refusal(&self) -> Option<Refusal> {
         self.0.cause.counted()?.refusal()
+    }
+
+    /// What the answer did against the call's rules, if that is the cause.
+    #[must_use]
+    pub fn breach(&self) -> Option<&Breach> {
+        self.0.cause.counted()?.breach()
     }
 
     /// The number of the line, event or part of a framed answer that is the cause.

@@ -14,7 +14,7 @@ use super::error::{Cause, Error, Stage};
 use super::request::{Prepared, Request};
 use super::upload;
 use crate::framing::{self, BodyMeter};
-use crate::{Budget, Call, Limits, buffer};
+use crate::{Budget, Call, Limits, Rules, buffer};
 
 /// A request whose answer has begun.
 pub(super) struct Exchange {
@@ -95,14 +95,17 @@ impl Exchange {
     async fn read_body(&mut self, body: &mut Vec<u8>) -> Result<(), Cause> {
         let budget = self.call.budget();
         let max_bytes = budget.map_or(Limits::NONE, Budget::limits).max_bytes();
-        let mut meter = budget.map(|it| BodyMeter::new(framing::pairs(&self.answer.headers), it));
+        let rules = self.call.rules();
+        let unlimited = || (*rules != Rules::NONE).then(|| Budget::new(Limits::NONE));
+        let mut meter = (budget.cloned().or_else(unlimited))
+            .map(|it| BodyMeter::new(framing::pairs(&self.answer.headers), it.refuse(rules)));
         while let Some(chunk) = self.uncounted_chunk().await? {
             if let Some(meter) = &mut meter {
                 meter.feed(&chunk).map_err(Cause::Refused)?;
             }
             buffer::append(body, &chunk, max_bytes);
         }
-        Ok(())
+        meter.map_or(Ok(()), |mut it| it.finish().map_err(Cause::Refused))
     }
 
     /// The one function that reads a body. reqwest has decompressed each chunk that it yields.

@@ -42,8 +42,8 @@ use exchange::Exchange;
 ///
 /// - The budget had latched, so the request was not sent.
 /// - It latched while the request was under way, so the request was abandoned.
-/// - The body of a success passed the budget, was still compressed, was declared in a charset
-///   that could hide values, or was multipart that parsers would split in different ways.
+/// - The body of a success passed the budget, broke a [rule](Call::refuse), was still compressed,
+///   was declared in a charset that could hide values, or was multipart that parsers would split in different ways.
 /// - reqwest failed.
 pub async fn send(call: &Call, request: impl Into<Request>) -> Result<Answer, Error> {
     Exchange::start(call, request.into())
@@ -81,5 +81,6 @@ pub async fn stream(
     limits: Limits,
 ) -> Result<Stream, Error> {
     let exchange = Exchange::start(call, request.into()).await?;
-    Stream::new(exchange, framing, RecordCounter::new(framing, limits)).await
+    let counter = RecordCounter::new(framing, limits).refuse(call.rules());
+    Stream::new(exchange, framing, counter).await
 }

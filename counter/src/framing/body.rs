@@ -4,12 +4,12 @@ use std::boxed::Box;
 use std::fmt;
 
 use super::document::Reach;
-use super::error::{Error, Uncountable};
+use super::error::{Error, Name, Uncountable};
 use super::media::{Layout, Media};
 use super::parts::Parts;
 use super::readings::{Readings, higher};
 use crate::budget::Count;
-use crate::{Budget, Limit, Limits, Meter, Refusal, Tally};
+use crate::{Bound, Budget, Checker, Limit, Limits, Meter, Refusal, Tally};
 
 /// A framed body is counted in pieces of this size, so that little is read past a limit.
 const PIECE_BYTES: usize = 16 << 10;
@@ -19,6 +19,8 @@ const PIECE_BYTES: usize = 16 << 10;
 /// A service may read a framed body by parts or whole, so it is counted both ways and charged the
 /// higher count. [`new`](Self::new) counts any other body as a [`Meter`] does.
 ///
+/// [Rules](Budget::refuse) apply to all of a body, whatever type its sender gives it, unless it is empty.
+///
 /// ```
 /// use jsontally::Limits;
 /// use jsontally::framing::BodyMeter;
@@ -27,7 +29,13 @@ const PIECE_BYTES: usize = 16 << 10;
 /// let mut meter = BodyMeter::new(headers, Limits::DEFAULT.with_max_values(4));
 /// assert_eq!(meter.feed(b"\"cut\n[0,0,0]").unwrap_err().record(), Some(2));
 /// ```
-pub struct BodyMeter(State);
+pub struct BodyMeter {
+    state: State,
+    checker: Checker,
+    /// The rules read UTF-8, so in a body that is declared otherwise they can judge only ASCII.
+    other_charset: Option<Name>,
+    is_empty: bool,
+}
 
 #[allow(
     clippy::large_enum_variant,
@@ -43,10 +51,10 @@ enum State {
 
 impl BodyMeter {
     /// Starts on a body with these names and values for headers, within `bound`, which is a
-    /// [`Limits`] or a [`&Budget`](Budget).
+    /// [`Limits`], a [`&Budget`](Budget) or a [`Bound`].
     pub fn new<'a>(
         headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
-        bound: impl Into<Budget>,
+        bound: impl Into<Bound>,
     ) -> Self {
         Self::start(Media::of(headers), bound.into(), false)
     }
@@ -56,7 +64,7 @@ impl BodyMeter {
     /// One with no type, or an unknown one, is also counted as a form.
     pub fn for_request<'a>(
         headers: impl IntoIterator<Item = (&'a str, &'a [u8])>,
-        bound: impl Into<Budget>,
+        bound: impl Into<Bound>,
     ) -> Self {
         Self::start(
             Media::of(headers).map(Media::in_request),
@@ -65,8 +73,11 @@ impl BodyMeter {
         )
     }
 
-    fn start(media: Result<Media<'_>, Uncountable>, budget: Budget, is_request: bool) -> Self {
-        let limits = budget.limits();
+    fn start(media: Result<Media<'_>, Uncountable>, bound: Bound, is_request: bool) -> Self {
+        let Bound { budget, rules } = bound;
+        let (limits, checker) = (budget.limits(), rules.checker());
+        let judged = media.as_ref().ok().filter(|_| checker.is_active());
+        let other_charset = judged.and_then(Media::other_charset);
         let state = media.and_then(|media| {
             let reach = match media.layout {
                 Layout::Json => Reach::End,
@@ -78,23 +89,50 @@ impl BodyMeter {
                 _ => State::Framed(budget, Box::new(Framed::new(&media, limits, reach)?)),
             })
         });
-        Self(state.unwrap_or_else(State::Uncountable))
+        Self {
+            state: state.unwrap_or_else(State::Uncountable),
+            checker,
+            other_charset,
+            is_empty: true,
+        }
     }
 
     /// Counts the next chunk and charges it.
     ///
     /// # Errors
     ///
-    /// As [`Meter::feed`]; or the body cannot be counted, which does not latch the budget.
+    /// As [`Meter::feed`]; or the body breaks a rule or cannot be counted, which does not latch the budget.
     pub fn feed(&mut self, chunk: &[u8]) -> Result<(), Error> {
-        let verdict = match &mut self.0 {
+        let verdict = match &mut self.state {
             State::Plain(meter) => meter.feed(chunk).map_err(Error::from),
             State::Framed(budget, framed) => framed.charge(budget, chunk),
             State::Uncountable(_) if chunk.is_empty() => Ok(()),
             State::Uncountable(reason) => Err(reason.clone().into()),
             State::Refused(error) => Err(error.clone()),
         };
-        verdict.inspect_err(|error| self.0 = State::Refused(error.clone()))
+        let verdict = verdict.and_then(|()| self.judge(chunk));
+        verdict.inspect_err(|error| self.state = State::Refused(error.clone()))
+    }
+
+    /// Ends the body. Only rules need this.
+    ///
+    /// # Errors
+    ///
+    /// The body was refused, or its end shows a breach.
+    pub fn finish(&mut self) -> Result<(), Error> {
+        match &self.state {
+            State::Refused(error) => Err(error.clone()),
+            _ if self.is_empty => Ok(()),
+            _ => Ok(self.checker.finish()?),
+        }
+    }
+
+    fn judge(&mut self, chunk: &[u8]) -> Result<(), Error> {
+        self.is_empty &= chunk.is_empty();
+        match &self.other_charset {
+            Some(name) if !chunk.is_ascii() => Err(Uncountable::Charset(name.clone()).into()),
+            _ => Ok(self.checker.feed(chunk)?),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use super::find::first;
 use super::kind::Framing;
 use super::record::{Draft, Record};
 use super::tallies::Tallies;
-use crate::{Backend, Limits, Tally};
+use crate::{Backend, Checker, Limits, Rules, Tally};
 
 /// The data with which many event streams end. It is no JSON, and no cause for a warning.
 const DONE: &[u8] = b"[DONE]";
@@ -35,6 +35,8 @@ pub struct RecordCounter {
     fields: Option<Fields>,
     after_cr: bool,
     tallies: Tallies,
+    /// It keeps a breach until the record ends, which may yet prove blank or [`DONE`].
+    checker: Checker,
     /// The line is not blank, or the event has data.
     has_content: bool,
     /// What is left of [`DONE`], while the data is a prefix of it.
@@ -54,6 +56,7 @@ impl RecordCounter {
             fields: (framing == Framing::Sse).then_some(Fields::START),
             after_cr: false,
             tallies: Tallies::new(limits),
+            checker: Rules::NONE.checker(),
             has_content: false,
             rest_of_done: Some(DONE),
             bytes: 0,
@@ -72,6 +75,13 @@ impl RecordCounter {
         self
     }
 
+    /// Also holds each record to `rules`, but for an event's `[DONE]`. Call it before the first chunk.
+    #[must_use]
+    pub fn refuse(self, rules: &Rules) -> Self {
+        let checker = rules.checker();
+        Self { checker, ..self }
+    }
+
     /// Scans on `backend`, or is `None` if this machine cannot run it. Call it before the first chunk.
     #[must_use]
     pub fn with_backend(mut self, backend: Backend) -> Option<Self> {
@@ -85,9 +95,20 @@ impl RecordCounter {
     ///
     /// # Errors
     ///
-    /// Refuses at the first byte that passes a limit. Every later call gives the same error.
+    /// Refuses at the first byte that passes a limit, or at the end of a record that breaks a rule.
+    /// Every later call gives the same error.
     pub fn feed(&mut self, mut chunk: &[u8]) -> Result<(), Error> {
         self.next(&mut chunk).map(drop)
+    }
+
+    /// Ends the stream. Only [rules](Self::refuse) need this, for a last record that has no ending.
+    ///
+    /// # Errors
+    ///
+    /// As [`feed`](Self::feed).
+    pub fn finish(&mut self) -> Result<(), Error> {
+        self.feed(&[])?;
+        self.judge_record()
     }
 
     /// Counts the lines at the start of `chunk` that are known to be whole, valid JSON, and returns
@@ -130,9 +151,19 @@ impl RecordCounter {
 
     fn hazard(&self) -> Option<(u64, Tally)> {
         let own = self.tallies.own();
-        let is_done = self.rest_of_done.is_some_and(<[u8]>::is_empty);
-        let current = (own.hazard.is_some() && !is_done).then_some((self.tallies.number, own));
-        self.first_hazard.or(current)
+        let is_notable = own.hazard.is_some() && !self.is_done();
+        (self.first_hazard).or(is_notable.then_some((self.tallies.number, own)))
+    }
+
+    fn is_done(&self) -> bool {
+        self.rest_of_done.is_some_and(<[u8]>::is_empty)
+    }
+
+    fn judge_record(&mut self) -> Result<(), Error> {
+        if !self.has_content || self.is_done() {
+            return Ok(());
+        }
+        (self.checker.finish()).map_err(|it| Error::from(it).at(self.tallies.place(false)))
     }
 
     /// Reads `chunk` to its end, or, if records are kept, to the end of the first.
@@ -165,7 +196,7 @@ impl RecordCounter {
         first(self.tallies.max_total_bytes() - self.bytes, chunk)
     }
 
-    /// Returns whether it could count whole records at once, which it can only if none is kept.
+    /// Returns whether it could count whole records at once, which it can only if none is kept or judged.
     fn read_block(&mut self, rest: &mut &[u8]) -> bool {
         let (framing, is_between_lines) = match &self.fields {
             None => (
@@ -174,7 +205,8 @@ impl RecordCounter {
             ),
             Some(fields) => (Framing::Sse, fields.is_between_lines()),
         };
-        let may_take = is_between_lines && !self.has_content && self.draft.is_none();
+        let only_counts = self.draft.is_none() && !self.checker.is_active();
+        let may_take = is_between_lines && !self.has_content && only_counts;
         let block =
             may_take.then(|| (self.tallies).take_block(framing, rest, Limits::NONE, |_| true));
         let Some(block) = block.flatten() else {
@@ -212,6 +244,7 @@ impl RecordCounter {
             self.tallies.scan.extend(text);
         }
         self.tallies.verdict()?;
+        let _ = self.checker.feed(text);
         if let Some(draft) = &mut self.draft {
             draft.append(text, self.tallies.each.max_bytes());
         }
@@ -256,11 +289,14 @@ impl RecordCounter {
             }
             draft.append(data, max_bytes);
         }
+        let _ = self.checker.feed(data);
         Ok(())
     }
 
     fn end(&mut self) -> Result<Option<Record>, Error> {
         let tally = self.tallies.verdict()?;
+        self.judge_record()?;
+        self.checker.restart();
         self.first_hazard = self.hazard();
         self.tallies.end()?;
         if let (Some(draft), None) = (&mut self.draft, &self.fields) {

@@ -4,20 +4,27 @@ use std::boxed::Box;
 use std::vec::Vec;
 use std::{error, fmt};
 
-use crate::{Limit, Refusal};
+use crate::{Breach, Limit, Refusal};
 
 /// The peer chooses a name, so a message shows only this much of it.
 const SHOWN_BYTES: usize = 60;
 
-/// A body or one of its records passed a limit, or cannot be counted.
+/// A body or one of its records passed a limit, broke a rule, or cannot be counted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
-    cause: Result<Refusal, Uncountable>,
+    cause: Cause,
     place: Option<Place>,
     is_not_json: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Cause {
+    Limit(Refusal),
+    Breach(Breach),
+    Uncountable(Uncountable),
 }
 
 /// Where in a framed body an error is.
@@ -72,6 +79,10 @@ impl Name {
 
 impl Error {
     pub(super) fn new(cause: Result<Refusal, Uncountable>, place: Option<Place>) -> Self {
+        Self::of(cause.map_or_else(Cause::Uncountable, Cause::Limit), place)
+    }
+
+    fn of(cause: Cause, place: Option<Place>) -> Self {
         Self(Box::new(Details {
             cause,
             place,
@@ -89,10 +100,33 @@ impl Error {
         self
     }
 
-    /// The limit that was passed, or `None` if the body cannot be counted.
+    /// The limit that was passed, or `None` if the body broke a rule or cannot be counted.
     #[must_use]
     pub fn refusal(&self) -> Option<Refusal> {
-        self.0.cause.as_ref().ok().copied()
+        match self.0.cause {
+            Cause::Limit(refusal) => Some(refusal),
+            _ => None,
+        }
+    }
+
+    /// What it did against its [`Rules`](crate::Rules). In a record, the offset is from the start of that.
+    #[must_use]
+    pub fn breach(&self) -> Option<&Breach> {
+        match &self.0.cause {
+            Cause::Breach(breach) => Some(breach),
+            _ => None,
+        }
+    }
+
+    /// For jsontally's guards: the HTTP status of a request that is refused for this.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn status(&self) -> u16 {
+        match &self.0.cause {
+            Cause::Breach(breach) if breach.rule().is_some() => 400,
+            Cause::Limit(_) | Cause::Breach(_) => 413,
+            Cause::Uncountable(_) => 415,
+        }
     }
 
     /// The number of the line, event, field or part, from 1. It is `None` if the body as a whole is at fault.
@@ -107,12 +141,13 @@ impl Error {
         self.0.place.is_some_and(|place| place.is_total)
     }
 
-    /// The bare [`Refusal`] if there is one, for a source chain in which programs look for that type.
+    /// The bare [`Refusal`] or [`Breach`] if there is one, for a source chain in which programs look for that type.
     #[cfg(feature = "reqwest")]
     pub(crate) fn innermost(&self) -> &(dyn error::Error + 'static) {
         match &self.0.cause {
-            Ok(refusal) => refusal,
-            Err(_) => self,
+            Cause::Limit(refusal) => refusal,
+            Cause::Breach(breach) => breach,
+            Cause::Uncountable(_) => self,
         }
     }
 
@@ -120,13 +155,19 @@ impl Error {
     #[doc(hidden)]
     #[must_use]
     pub fn is_content_encoding(&self) -> bool {
-        matches!(self.0.cause, Err(Uncountable::Encoding { of_content, .. }) if of_content)
+        matches!(self.0.cause, Cause::Uncountable(Uncountable::Encoding { of_content, .. }) if of_content)
     }
 }
 
 impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         Self::new(Ok(refusal), None)
+    }
+}
+
+impl From<Breach> for Error {
+    fn from(breach: Breach) -> Self {
+        Self::of(Cause::Breach(breach), None)
     }
 }
 
@@ -143,9 +184,10 @@ impl fmt::Display for Error {
             write!(f, "{preposition} record {record}, ")?;
         }
         match &self.0.cause {
-            Ok(refusal) if self.0.is_not_json => refusal.of_other_than_json().fmt(f),
-            Ok(refusal) => refusal.fmt(f),
-            Err(reason) => reason.fmt(f),
+            Cause::Limit(refusal) if self.0.is_not_json => refusal.of_other_than_json().fmt(f),
+            Cause::Limit(refusal) => refusal.fmt(f),
+            Cause::Breach(breach) => breach.fmt(f),
+            Cause::Uncountable(reason) => reason.fmt(f),
         }?;
         let what = match self.0.place.and_then(|place| place.doubt) {
             None => return Ok(()),

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::vec::Vec;
 
+use super::counter::RecordCounter;
 use super::document::{Document, Reach};
 use super::error::{Doubt, Error, Place};
 use super::find::first;
@@ -10,7 +11,7 @@ use super::kind::Framing;
 use super::nesting::Nesting;
 use super::tallies::Tallies;
 use super::wary::Wary;
-use crate::{Limits, buffer};
+use crate::{Limits, Rules, buffer};
 
 /// The CRLF CRLF that may end a record, which is held on top of the byte limit.
 const ENDING_BYTES: u64 = 4;
@@ -31,6 +32,9 @@ const ENDING_BYTES: u64 = 4;
 pub struct Gate {
     records: Wary,
     across: Across,
+    framing: Framing,
+    /// With rules, it reads what is about to pass.
+    judge: Option<RecordCounter>,
     max_bytes: u64,
     bytes: u64,
     held: Vec<u8>,
@@ -64,6 +68,8 @@ impl Gate {
         Self {
             records: Wary::new(framing.into(), limits).expect("every framing has records"),
             across,
+            framing,
+            judge: None,
             max_bytes,
             bytes: 0,
             held: Vec::new(),
@@ -82,11 +88,19 @@ impl Gate {
         self
     }
 
+    /// Also holds each record, as its framing defines it, to `rules`. Call it before the first chunk.
+    #[must_use]
+    pub fn refuse(self, rules: &Rules) -> Self {
+        let counter = || RecordCounter::new(self.framing, Limits::NONE).refuse(rules);
+        let judge = (*rules != Rules::NONE).then(counter);
+        Self { judge, ..self }
+    }
+
     /// Counts the next chunk, and appends to `passed` the bytes of each record that it completes.
     ///
     /// # Errors
     ///
-    /// A record passed a limit; the records before it are in `passed`. Every later call gives the
+    /// A record passed a limit or broke a rule; the records before it are in `passed`. Every later call gives the
     /// same error.
     pub fn feed(&mut self, chunk: &[u8], passed: &mut Vec<u8>) -> Result<(), Error> {
         if self.failure.is_none() {
@@ -102,7 +116,7 @@ impl Gate {
     /// As [`feed`](Self::feed).
     pub fn finish(&mut self, passed: &mut Vec<u8>) -> Result<(), Error> {
         self.feed(&[], passed)?;
-        let released = self.release(self.records.tallies.number, passed);
+        let released = self.release(self.records.tallies.number, true, passed);
         released.inspect_err(|error| self.failure = Some(error.clone()))
     }
 
@@ -130,7 +144,7 @@ impl Gate {
     fn read_block(&mut self, text: &[u8]) -> Option<usize> {
         let room = Limits::NONE.with_max_bytes(self.max_bytes);
         match &mut self.across {
-            _ if !self.held.is_empty() => None,
+            _ if !self.held.is_empty() || self.judge.is_some() => None,
             Across::Lines { tallies, .. } if tallies.scan.is_empty() => {
                 let room = room.with_max_values(tallies.values_left());
                 let block = self.records.read_block(text, room)?;
@@ -148,7 +162,7 @@ impl Gate {
     fn read_byte(&mut self, byte: u8, passed: &mut Vec<u8>) -> Result<(), Error> {
         let number = self.records.tallies.number;
         if self.records.ends_before(byte) {
-            self.release(number, passed)?;
+            self.release(number, false, passed)?;
         }
         let tallies = &mut self.records.tallies;
         let ending = if matches!(byte, b'\r' | b'\n') {
@@ -167,7 +181,7 @@ impl Gate {
         let number = tallies.number;
         self.hold(&[byte]);
         if self.records.ends_with(byte) {
-            self.release(number, passed)?;
+            self.release(number, false, passed)?;
         }
         Ok(())
     }
@@ -179,7 +193,7 @@ impl Gate {
     }
 
     /// Lets through what is held, which has passed as the record with this number.
-    fn release(&mut self, record: u64, passed: &mut Vec<u8>) -> Result<(), Error> {
+    fn release(&mut self, record: u64, is_last: bool, passed: &mut Vec<u8>) -> Result<(), Error> {
         match &mut self.across {
             Across::Lines { nesting, tallies } => {
                 nesting.read_all(&self.held);
@@ -201,6 +215,12 @@ impl Gate {
             Across::Events(whole) => {
                 whole.feed(&self.held);
                 whole.verdict()?;
+            }
+        }
+        if let Some(judge) = &mut self.judge {
+            judge.feed(&self.held)?;
+            if is_last {
+                judge.finish()?;
             }
         }
         passed.append(&mut self.held);

@@ -159,6 +159,12 @@ impl<'a> Media<'a> {
         Ok(media)
     }
 
+    /// The charset, if it gives bytes outside ASCII another meaning than UTF-8 does.
+    pub(super) fn other_charset(&self) -> Option<Name> {
+        let charset = self.parameter("charset", TWO_CHARSETS).ok()??;
+        (!is(charset, "utf-8") && !is(charset, "utf8")).then(|| Name::new(charset))
+    }
+
     /// The layout of a part of this type.
     pub(super) fn layout_of_part(&self) -> Result<Layout, Uncountable> {
         // A browser sends a saved page as `multipart/related`, with no boundary to split it by.

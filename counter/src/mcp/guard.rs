@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::tool::{Failure, Rejection, Screen};
-use crate::{Limits, buffer};
+use crate::{Limits, Rule, Rules, buffer};
 
 /// A longer message gets room for [`LARGE_BYTES`] at once, where doubling would allocate twice that.
 const SMALL_BYTES: usize = 64 << 10;
@@ -29,6 +29,7 @@ const LARGE_BYTES: u64 = 1 << 20;
 pub struct Guard {
     arguments: Limits,
     message: Limits,
+    rules: &'static Rules,
     content: fn(&Rejection) -> Value,
 }
 
@@ -38,6 +39,7 @@ impl Guard {
         Self {
             arguments,
             message: Limits::DEFAULT,
+            rules: &Rules::NONE,
             content: |rejection| json!({"error": rejection.failure()}),
         }
     }
@@ -50,6 +52,11 @@ impl Guard {
         Self { message, ..self }
     }
 
+    /// Also holds each whole message to `rules`. A breach gets a JSON-RPC error, as any invalid message does.
+    pub const fn refuse(self, rules: &'static Rules) -> Self {
+        Self { rules, ..self }
+    }
+
     /// Sets the structured content of a refused tool call, which is `{"error": failure}` by default.
     pub const fn with_error_content(self, content: fn(&Rejection) -> Value) -> Self {
         Self { content, ..self }
@@ -58,7 +65,7 @@ impl Guard {
     pub(super) fn begin(self) -> Incoming {
         Incoming {
             guard: self,
-            screen: Screen::new(self.message, self.arguments),
+            screen: Screen::new(self.message, self.arguments).refuse(self.rules),
             bytes: Some(Vec::new()),
         }
     }
@@ -115,6 +122,13 @@ impl Incoming {
     pub(super) fn finish(mut self) -> Result<(ClientJsonRpcMessage, Vec<u8>), Box<Reply>> {
         if let Err(rejection) = self.screen.verdict() {
             return Err(self.reply(&rejection, None));
+        }
+        if let Some((breach, rejection)) = self.screen.breach() {
+            let code = match breach.rule() {
+                Some(Rule::NotJson) => ErrorCode::PARSE_ERROR,
+                _ => ErrorCode::INVALID_REQUEST,
+            };
+            return Err(self.reply(&rejection, Some(code)));
         }
         let bytes = self.bytes.take().unwrap_or_default();
         // rmcp would leave a request that does not decode unanswered, and would quote wrong

@@ -56,6 +56,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>>> RequestBody<B> {
                 Err(frame) => trailers = frame.into_trailers().ok(),
             }
         }
+        (inspector.finish()).inspect_err(|problem| inspector.request.log(problem, true))?;
         let data = data.into();
         Ok(Self(State::Held { data, trailers }))
     }
@@ -76,13 +77,17 @@ impl<B: Body<Data = Bytes>> Body for RequestBody<B> {
             State::Held { data, .. } => Some(Ok(Frame::data(std::mem::take(data)))),
             State::Streaming { body, inspector } => {
                 let frame = ready!(body.as_mut().poll_frame(context));
-                if let Some(Ok(frame)) = &frame
-                    && let Some(chunk) = frame.data_ref()
-                    && let Some(watching) = inspector
-                    && let Err(problem) = watching.feed(chunk)
-                {
-                    watching.request.log(&problem, false);
-                    *inspector = None;
+                if let Some(watching) = inspector {
+                    let chunk = frame.as_ref().and_then(|it| it.as_ref().ok()?.data_ref());
+                    let mut verdict = chunk.map_or(Ok(()), |it| watching.feed(it));
+                    // A reader that sees the end coming need not poll again.
+                    if frame.is_none() || body.is_end_stream() {
+                        verdict = verdict.and_then(|()| watching.finish());
+                    }
+                    if let Err(problem) = verdict {
+                        watching.request.log(&problem, false);
+                        *inspector = None;
+                    }
                 }
                 frame
             }

@@ -5,8 +5,9 @@ use http::request::Parts;
 use http::{Method, Uri};
 
 use super::problem::Problem;
+use super::settings::Settings;
 use crate::framing::{self, BodyMeter};
-use crate::{Limit, Limits, Refusal, Tally};
+use crate::{Breach, Budget, Limit, Limits, Refusal, Rule, Tally};
 
 const TARGET: &str = "jsontally::server";
 
@@ -17,16 +18,21 @@ pub(super) struct Inspector {
 }
 
 impl Inspector {
-    pub(super) fn new(head: &Parts, limits: Limits) -> Self {
+    pub(super) fn new(head: &Parts, settings: &Settings) -> Self {
+        let bound = Budget::new(settings.limits).refuse(&settings.rules);
         Self {
-            max_bytes: limits.max_bytes(),
+            max_bytes: settings.limits.max_bytes(),
             request: RequestLine::of(head),
-            meter: BodyMeter::for_request(framing::pairs(&head.headers), limits),
+            meter: BodyMeter::for_request(framing::pairs(&head.headers), bound),
         }
     }
 
     pub(super) fn feed(&mut self, chunk: &[u8]) -> Result<(), Problem> {
         self.meter.feed(chunk).map_err(Problem::Refused)
+    }
+
+    pub(super) fn finish(&mut self) -> Result<(), Problem> {
+        self.meter.finish().map_err(Problem::Refused)
     }
 }
 
@@ -60,15 +66,16 @@ impl RequestLine {
 
     /// The query is left out, as it may hold secrets.
     pub(super) fn log(&self, problem: &Problem, enforced: bool) {
-        let refusal = problem.refusal();
+        let limit = problem.limit();
         tracing::warn!(
             target: TARGET,
             enforced,
             method = self.method.as_str(),
             path = self.uri.path(),
             status = problem.status().as_u16(),
-            limit = refusal.map(|refusal| refusal.limit().name()),
-            max = refusal.map(|refusal| refusal.max()),
+            limit = limit.map(|(name, _)| name),
+            max = limit.map(|(_, max)| max),
+            rule = problem.breach().and_then(Breach::rule).map(Rule::name),
             record = problem.record(),
             "{problem}",
         );

@@ -34,7 +34,7 @@ use tower_service::Service;
 pub use body::RequestBody;
 pub use records::{RecordBody, RecordLayer, RecordService};
 
-use crate::{Framing, Limits};
+use crate::{Framing, Limits, Rules};
 use inspect::Inspector;
 use problem::BoxError;
 use settings::Settings;
@@ -45,7 +45,7 @@ use settings::Settings;
 ///
 /// Otherwise the handler never runs, and the client gets an RFC 9457 problem: 413 past a limit,
 /// 415 for a body that is still compressed or that parsers could read in different ways, and 400 for
-/// one that breaks off.
+/// one that breaks off or breaks a [rule](Self::refuse).
 #[derive(Clone)]
 #[must_use]
 pub struct TallyLayer(Settings);
@@ -54,6 +54,12 @@ impl TallyLayer {
     /// Holds each request to `limits`.
     pub fn new(limits: Limits) -> Self {
         Self(Settings::new(limits))
+    }
+
+    /// Also holds each body that is not empty to `rules`, whatever its content type.
+    pub fn refuse(mut self, rules: &Rules) -> Self {
+        self.0.rules = rules.clone();
+        self
     }
 
     /// Streams a request uncounted if `predicate`, or one given earlier, holds for it.
@@ -130,7 +136,8 @@ where
             report_only,
             ..
         } = self.layer.0;
-        let inspector = (!self.layer.0.is_exempt(&head)).then(|| Inspector::new(&head, limits));
+        let inspector =
+            (!self.layer.0.is_exempt(&head)).then(|| Inspector::new(&head, &self.layer.0));
         Box::pin(async move {
             let body = match inspector {
                 Some(inspector) if !report_only => {

@@ -11,12 +11,12 @@ use http::{Response, StatusCode};
 use http_body_util::{Full, LengthLimitError};
 use serde_json::json;
 
-use crate::{Refusal, framing};
+use crate::{Breach, Refusal, framing};
 
 pub(super) type BoxError = Box<dyn Error + Send + Sync>;
 
 pub(super) enum Problem {
-    /// The body passes a limit, or cannot be counted.
+    /// The body passes a limit, breaks a rule, or cannot be counted.
     Refused(framing::Error),
     /// An outer layer's limit on the body's length, which keeps its 413.
     OuterLimit,
@@ -32,11 +32,24 @@ impl Problem {
         Self::Unreadable
     }
 
-    pub(super) fn refusal(&self) -> Option<Refusal> {
+    fn refusal(&self) -> Option<Refusal> {
         match self {
             Self::Refused(error) => error.refusal(),
             _ => None,
         }
+    }
+
+    pub(super) fn breach(&self) -> Option<&Breach> {
+        match self {
+            Self::Refused(error) => error.breach(),
+            _ => None,
+        }
+    }
+
+    /// The name and the value of the limit that was passed.
+    pub(super) fn limit(&self) -> Option<(&'static str, u64)> {
+        let of_rules = self.breach().and_then(|it| Some((it.name(), it.max()?)));
+        of_rules.or(self.refusal().map(|it| (it.limit().name(), it.max())))
     }
 
     pub(super) fn record(&self) -> Option<u64> {
@@ -48,8 +61,10 @@ impl Problem {
 
     pub(super) fn status(&self) -> StatusCode {
         match self {
-            Self::Refused(error) if error.refusal().is_none() => StatusCode::UNSUPPORTED_MEDIA_TYPE,
-            Self::Refused(_) | Self::OuterLimit => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::Refused(error) => {
+                StatusCode::from_u16(error.status()).unwrap_or(StatusCode::BAD_REQUEST)
+            }
+            Self::OuterLimit => StatusCode::PAYLOAD_TOO_LARGE,
             Self::Unreadable => StatusCode::BAD_REQUEST,
         }
     }
@@ -67,11 +82,16 @@ impl Problem {
         if let Some(record) = self.record() {
             body["record"] = record.into();
         }
-        if let Some(refusal) = self.refusal() {
-            body["limit"] = refusal.limit().name().into();
-            body["max"] = refusal.max().into();
-            if let Some(hazard) = refusal.tally().hazard {
-                body["hazard"] = json!({ "kind": hazard.kind.name(), "offset": hazard.offset });
+        if let Some((limit, max)) = self.limit() {
+            (body["limit"], body["max"]) = (limit.into(), max.into());
+        }
+        if let Some(hazard) = self.refusal().and_then(|it| it.tally().hazard) {
+            body["hazard"] = json!({ "kind": hazard.kind.name(), "offset": hazard.offset });
+        }
+        if let Some(breach) = self.breach() {
+            (body["offset"], body["path"]) = (breach.offset().into(), breach.path().into());
+            if let Some(rule) = breach.rule() {
+                body["rule"] = rule.name().into();
             }
         }
 

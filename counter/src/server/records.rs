@@ -98,7 +98,9 @@ where
         let refused = Arc::new(OnceLock::new());
         let watch = (!settings.is_exempt(&head)).then(|| {
             Box::new(Watch {
-                gate: Gate::new(*framing, settings.limits).with_total(*total),
+                gate: Gate::new(*framing, settings.limits)
+                    .with_total(*total)
+                    .refuse(&settings.rules),
                 uncountable: framing::check_for(&head.headers, *framing)
                     .err()
                     .map(Into::into),

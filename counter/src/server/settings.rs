@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use http::request::Parts;
 
-use crate::Limits;
+use crate::{Limits, Rules};
 
 type Predicate = dyn Fn(&Parts) -> bool + Send + Sync;
 
 #[derive(Clone)]
 pub(super) struct Settings {
     pub(super) limits: Limits,
+    pub(super) rules: Rules,
     pub(super) report_only: bool,
     exempt: Option<Arc<Predicate>>,
 }
@@ -19,6 +20,7 @@ impl Settings {
     pub(super) fn new(limits: Limits) -> Self {
         Self {
             limits,
+            rules: Rules::NONE,
             report_only: false,
             exempt: None,
         }

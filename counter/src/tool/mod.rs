@@ -28,7 +28,7 @@ use std::vec::Vec;
 pub use failure::{Category, Failure};
 pub use screen::{Rejection, Screen};
 
-use crate::{Call, Limits, ReadError};
+use crate::{Bound, Call, ReadError};
 
 /// What a hint has to know about a tool.
 #[derive(Clone, Copy, Debug)]
@@ -126,18 +126,18 @@ impl<'a> Tool<'a> {
     }
 }
 
-/// Counts a call's raw arguments, then decodes them. [`Limits::ARGUMENTS`] passes 1,000 values.
+/// Counts a call's raw arguments, then decodes them. [`Limits::ARGUMENTS`](crate::Limits::ARGUMENTS) passes 1,000 values.
 ///
 /// Where an MCP library decodes the message before a handler sees it, use a [`Screen`].
 ///
 /// # Errors
 ///
-/// A validation error, if the arguments pass a limit or do not decode.
+/// A validation error, if the arguments pass a limit, break a [rule](crate::Budget::refuse) or do not decode.
 pub fn arguments<'a, T: serde::Deserialize<'a>>(
     raw: &'a [u8],
-    limits: Limits,
+    bound: impl Into<Bound>,
 ) -> Result<T, Failure> {
-    crate::from_slice(raw, limits).map_err(|error| match error {
+    crate::from_slice(raw, bound).map_err(|error| match error {
         ReadError::Refused(refusal) => Failure::unread("arguments were", refusal),
         error => Failure::invalid("arguments are", &error),
     })

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::failure::Failure;
 use super::layout::Layout;
-use crate::{Budget, Counter, Dialect, Limits, Meter, Refusal};
+use crate::{Breach, Budget, Checker, Counter, Dialect, Limits, Meter, Refusal, Rules};
 
 /// Bounds one raw JSON-RPC message and its `params.arguments`, in constant memory, and finds the id
 /// to answer even if that comes last.
@@ -38,6 +38,7 @@ pub struct Screen {
     arguments: Budget,
     /// On the latest `arguments` member.
     meter: Meter,
+    checker: Checker,
 }
 
 impl Screen {
@@ -56,7 +57,16 @@ impl Screen {
             message_as_arguments: Counter::new(arguments.limits()),
             meter: arguments.meter(),
             arguments,
+            checker: Rules::NONE.checker(),
         }
+    }
+
+    /// Also holds the whole message to `rules`, with memory for its names. Only
+    /// [`finish`](Self::finish) reports a breach. Call it before the first chunk.
+    #[must_use]
+    pub fn refuse(self, rules: &Rules) -> Self {
+        let checker = rules.checker();
+        Self { checker, ..self }
     }
 
     /// Reads the next chunk.
@@ -81,7 +91,9 @@ impl Screen {
         if self.layout.in_arguments {
             let _ = self.meter.feed(&chunk[start..]);
         }
-        self.refusal().map_or(Ok(()), |(_, refusal)| Err(refusal))
+        self.refusal().map_or(Ok(()), |(_, refusal)| Err(refusal))?;
+        let _ = self.checker.feed(chunk);
+        Ok(())
     }
 
     /// Ends the message.
@@ -90,7 +102,16 @@ impl Screen {
     ///
     /// The message is refused, and must not reach a decoder.
     pub fn finish(mut self) -> Result<(), Rejection> {
-        self.verdict()
+        self.verdict()?;
+        self.breach()
+            .map_or(Ok(()), |(_, rejection)| Err(rejection))
+    }
+
+    /// Ends a message that is within its limits.
+    pub(crate) fn breach(&mut self) -> Option<(Breach, Rejection)> {
+        let breach = self.checker.finish().err()?;
+        let rejection = self.reject(Failure::invalid("message is", &breach));
+        Some((breach, rejection))
     }
 
     pub(crate) fn verdict(&mut self) -> Result<(), Rejection> {

@@ -18,7 +18,7 @@ pub(crate) struct Deviation {
     pub(crate) law: Law,
     pub(super) part: Part,
     /// In the input, and in the text of the answer.
-    pub(super) written: Range<usize>,
+    pub(crate) written: Range<usize>,
     pub(super) read: Range<usize>,
 }
 

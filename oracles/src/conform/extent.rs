@@ -14,7 +14,7 @@ use crate::text::tokens;
 use crate::tree::Tree;
 
 #[derive(Default)]
-pub(super) struct Extent {
+pub(crate) struct Extent {
     most: [u128; Measure::Small as usize + 1],
     pub(super) values: u128,
     /// Those of each [`Place`].
@@ -23,7 +23,7 @@ pub(super) struct Extent {
 }
 
 impl Extent {
-    pub(super) fn of(valid: &[u8], reads: Reads) -> Self {
+    pub(crate) fn of(valid: &[u8], reads: Reads) -> Self {
         let (tree, mut extent) = (Tree::of(valid), Self::default());
         let held = recognise_document(valid).unwrap_or_default();
         extent.values = held.values.into();
@@ -84,7 +84,7 @@ impl Extent {
         extent
     }
 
-    pub(super) fn get(&self, measure: Measure) -> u128 {
+    pub(crate) fn get(&self, measure: Measure) -> u128 {
         self.most[measure as usize]
     }
 

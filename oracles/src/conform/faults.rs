@@ -308,7 +308,7 @@ fn is_a_word(part: &[u8]) -> bool {
 }
 
 /// As the end of a sentence about the oracle.
-pub(super) fn describe(
+pub(crate) fn describe(
     input: &[u8],
     answer: &Answer,
     deviation: &Deviation,

@@ -20,6 +20,9 @@ mod rows;
 mod signs;
 mod target;
 
+pub(crate) use compare::{Deviation, deviations};
+pub(crate) use extent::Extent;
+pub(crate) use faults::describe;
 pub use judge::conform;
 pub(crate) use replay::replay;
 pub use target::hold_rust_values;

@@ -105,6 +105,18 @@ impl Fields {
         types.into_iter().find(fits).map_or(Self::Any, Self::Scalar)
     }
 
+    /// Those of the fields at every depth.
+    pub(crate) fn names(&self) -> Vec<String> {
+        match self {
+            Self::List([element]) => element.names(),
+            Self::Struct(fields) => {
+                let inner = fields.values().flat_map(Self::names);
+                fields.keys().cloned().chain(inner).collect()
+            }
+            Self::Any | Self::Scalar(_) => Vec::new(),
+        }
+    }
+
     /// Whether no field of `text` has another type. A struct rejects that, and a tree cannot.
     pub(crate) fn fit(&self, text: &[u8]) -> bool {
         let tree = Tree::of(text);

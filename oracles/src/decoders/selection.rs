@@ -11,7 +11,7 @@ use super::child::{self, Child};
 use super::reference::Reference;
 use super::{Fields, Function, Oracle, OracleInfo, Reads, RustOracle};
 use crate::files::short_hash;
-use crate::{Config, Error, Progress};
+use crate::{Config, Error, Guard, Progress};
 
 /// What a decoder that is added without a name is called, before its number.
 pub(crate) const UNNAMED: &str = "cmd";
@@ -34,6 +34,8 @@ pub struct Selection {
     pub dialect: Option<Dialect>,
     /// A shell command to put in the place of jsontally's counter.
     pub subject: Option<String>,
+    /// What an input has to pass to be judged.
+    pub guard: Guard,
     /// Makes an error of any oracle that cannot run.
     pub require_all: bool,
     /// How long a child has for one answer, and as long again for each MiB of the input.
@@ -57,6 +59,7 @@ impl Default for Selection {
             config: Config::default(),
             dialect: None,
             subject: None,
+            guard: Guard::NONE,
             require_all: false,
             timeout: Duration::from_secs(10),
             values: false,

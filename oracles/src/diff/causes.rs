@@ -18,6 +18,7 @@ pub(super) struct Evidence {
     pub(super) case: Case,
     /// The name of the input before it was shrunk.
     pub(super) from: String,
+    pub(super) is_unshrunk: bool,
     /// The offset of a change in a sample.
     pub(super) changed_at: usize,
     pub(super) readings: Readings,

@@ -1,20 +1,21 @@
 //! The judge of `diff` and `fuzz --diff`: compares every two oracles, and adds it all up to a report.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 
-use jsontally_report::diff::{Compared, Diff, Difference};
+use jsontally_report::diff::{Compared, Diff, Difference, Pair, Share};
 
 use super::causes::Id;
 use super::confirm::Confirmation;
 use super::feature::Feature;
 use super::grounds::Grounds;
-use super::readings::{Ground, Readings};
+use super::readings::{Ground, Readings, Split};
 use super::search::Search;
 use crate::findings::Party;
 use crate::inputs::{Aim, Input};
 use crate::run::{Judge, Run};
 use crate::text::{excerpt, excerpt_around};
-use crate::{Error, Fault, Finding, OracleInfo, Plan, Row, Settings, laws};
+use crate::{Error, Fault, Finding, OracleInfo, Plan, Replayed, Row, Settings, laws};
 
 /// Compares the oracles, which have to be asked for values, on the inputs of `plan`. The differences
 /// of `baseline` are not new. Two decoders pass only if values were compared, unless
@@ -47,7 +48,7 @@ pub fn diff(
         ..Compared::default()
     };
     let mut comparison = Comparison {
-        search: Search::default(),
+        search: Search::new(&oracles),
         confirmation: Confirmation::default(),
         grounds: Grounds::new(oracles.len()),
         baseline: baseline.map(known_differences),
@@ -93,7 +94,7 @@ impl Judge for Comparison {
         for ((input, row), readings) in inputs.iter().zip(rows).zip(&readings) {
             self.record(input, row, readings);
         }
-        super::varied::judge(&mut self.search.causes, &mut run.panel, inputs, &readings)?;
+        super::varied::judge(&mut self.search, &mut run.panel, inputs, &readings)?;
         self.search.judge(&mut run.panel, inputs, rows, &readings)
     }
 
@@ -130,7 +131,10 @@ impl Comparison {
 
     fn report(mut self, mut run: Run) -> Result<Diff, Error> {
         let oracles = run.panel.oracles();
+        let decoders = |pair: [usize; 2]| pair.map(|it| oracles[it].decoder.clone());
+        let mut shares = BTreeMap::<_, BTreeMap<_, _>>::new();
         for (id, examples) in self.search.causes.visible() {
+            let mut by_decoders = BTreeMap::<_, Vec<Split>>::new();
             let mut difference = Difference {
                 id: name_of(id),
                 kind: id.0.name().into(),
@@ -150,6 +154,14 @@ impl Comparison {
                 let shown = self.search.causes.example(id, at);
                 // A run that was stopped may not have got to it.
                 let Some(proof) = &shown.proof else { continue };
+                let input = &shown.evidence.case.input;
+                (self.search.remedies).add(&mut run.panel, input, Some(id.1), &splits)?;
+                for &split in &splits {
+                    by_decoders
+                        .entry(decoders(split.pair))
+                        .or_default()
+                        .push(split);
+                }
                 let mut pairs = Vec::from_iter(splits.iter().map(|it| it.pair));
                 pairs.sort_unstable();
                 let mut example =
@@ -157,6 +169,7 @@ impl Comparison {
                 example.excerpt =
                     excerpt_around(&shown.evidence.case.input, shown.evidence.changed_at);
                 example.shrunk_from.clone_from(&shown.evidence.from);
+                example.is_unshrunk = shown.evidence.is_unshrunk;
                 let named = pairs.iter().zip(&example.pairs);
                 let new = named.filter(|it| self.baseline.is_some() && self.is_new(id, it.0, it.1));
                 example.new_pairs = new.map(|it| it.1.clone()).collect();
@@ -171,9 +184,39 @@ impl Comparison {
                 (difference.excerpt, difference.input_hex) =
                     (first.excerpt.clone(), first.input_hex.clone());
                 (difference.path, difference.command) = run.store.save(&finding)?;
+                let (remedies, all) = (&self.search.remedies, by_decoders.values().flatten());
+                difference.remedy = Some(remedies.of_cause(id.1, all.copied()));
+                for (decoders, splits) in by_decoders {
+                    let places = BTreeSet::from_iter(splits.iter().flat_map(|it| it.pair));
+                    let names = Vec::from_iter(places.into_iter().map(|it| &*oracles[it].name));
+                    let share = Share {
+                        remedy: remedies.of_cause(id.1, splits.into_iter()),
+                        command: (run.settings.replay_command)(
+                            Path::new(&difference.path),
+                            &names,
+                            Replayed::Part,
+                        ),
+                    };
+                    shares
+                        .entry(decoders)
+                        .or_default()
+                        .insert(name_of(id), share);
+                }
                 self.report.differences.push(difference);
             }
         }
+        let (remedies, guard) = (&self.search.remedies, &run.settings.selection.guard);
+        for (decoders, remedy) in remedies.of_groups(guard, decoders) {
+            self.report
+                .pairs
+                .extend(shares.remove(&decoders).map(|differences| Pair {
+                    decoders,
+                    remedy,
+                    differences,
+                }));
+        }
+        let for_all = remedies.of_groups(guard, |_| ()).remove(&());
+        self.report.remedy = for_all.filter(|_| !self.report.pairs.is_empty());
         let mut said = HashSet::new();
         for (id, split, input) in &self.confirmation.lost {
             let names @ [first, second] = &split.pair.map(|it| oracles[it].name.clone());
@@ -191,6 +234,7 @@ impl Comparison {
             seed,
             inputs: end.inputs,
             probes: end.probes,
+            refused: end.refused,
             skipped: end.skipped,
             errors: end.errors,
             findings: end.findings,

@@ -4,6 +4,8 @@
 //! such as a large integer or a trailing comma, and gives the decoders the input again: once with
 //! every feature made plain, and once for each feature with only that one left. A feature is a
 //! cause if they differ with it and agree without it.
+//!
+//! Each input on which two differ is also tried on the rules, from which `remedy` picks the fewest.
 
 mod causes;
 mod confirm;
@@ -11,8 +13,10 @@ mod feature;
 mod grounds;
 mod judge;
 mod readings;
+mod remedy;
 mod rewrite;
 mod search;
+mod sizes;
 mod value;
 mod varied;
 

@@ -175,20 +175,23 @@ impl Readings {
         sides.sort_by_key(|side| key(side[0]).map(|(rejected, value)| (rejected, value.is_none())));
         let text = |side: &[usize]| row.answers[side[0]].value.as_deref();
         let name = |place: usize| oracles[place].name.clone();
-        let side = |side: &Vec<usize>| Side {
-            oracles: side.iter().copied().map(name).collect(),
-            accepted: matches!(row.answers[side[0]].outcome, Outcome::Accepted(_)),
-            // Where it parts from the value that is most like it.
-            value: text(side).map(|own| {
-                let others = sides.iter().filter_map(|it| text(it));
-                excerpt_around(
-                    own,
-                    others
-                        .filter_map(|it| first_difference(own, it))
-                        .max()
-                        .unwrap_or(0),
-                )
-            }),
+        // Where it parts from the value that is most like it.
+        let spelled = |place: usize| {
+            let own = text(&[place])?;
+            let others = sides.iter().filter_map(|it| text(it));
+            let parting = others.filter_map(|it| first_difference(own, it)).max();
+            Some(excerpt_around(own, parting.unwrap_or(0)))
+        };
+        let side = |side: &Vec<usize>| {
+            let otherwise = side.iter().filter(|&&it| text(&[it]) != text(side));
+            Side {
+                oracles: side.iter().copied().map(name).collect(),
+                accepted: matches!(row.answers[side[0]].outcome, Outcome::Accepted(_)),
+                value: spelled(side[0]),
+                spellings: otherwise
+                    .filter_map(|&it| Some((name(it), spelled(it)?)))
+                    .collect(),
+            }
         };
         Example {
             excerpt: excerpt(&case.input),

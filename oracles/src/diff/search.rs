@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 use super::causes::{Causes, Evidence};
 use super::feature::{Feature, Features};
 use super::readings::{Readings, Split, pairs};
+use super::remedy::Remedies;
 use super::rewrite::{keeping, parts, survey};
 use super::value::hash;
 use crate::findings::shrink::shrink;
 use crate::inputs::Input;
 use crate::inputs::probes::Role;
-use crate::{Bytes, Case, Error, Panel, Row};
+use crate::{Bytes, Case, Error, OracleInfo, Panel, Row};
 
 pub(super) const BATCH_BYTES: usize = 256 << 10;
 
@@ -32,9 +33,9 @@ const SETTINGS: [[&[u8]; 2]; 4] = [
     [b"{", b":1}"],
 ];
 
-#[derive(Default)]
 pub(super) struct Search {
     pub(super) causes: Causes,
+    pub(super) remedies: Remedies,
     attempts: HashMap<(Split, Feature), u8>,
 }
 
@@ -72,6 +73,14 @@ impl<'a> Suspect<'a> {
 }
 
 impl Search {
+    pub(super) fn new(oracles: &[OracleInfo]) -> Self {
+        Self {
+            causes: Causes::default(),
+            remedies: Remedies::new(oracles),
+            attempts: HashMap::new(),
+        }
+    }
+
     /// Finds the cause wherever two oracles differ.
     pub(super) fn judge(
         &mut self,
@@ -133,30 +142,38 @@ impl Search {
     ) -> Result<(), Error> {
         let (general, mut special): (Vec<Split>, Vec<_>) =
             suspect.splits.iter().partition(|&&it| plain.show(it));
-        self.follow_up(panel, suspect, Feature::Plain, plain, general)?;
-        for (feature, readings) in suspect.features.iter().zip(singly) {
-            let caused = special.iter().copied().filter(|&it| readings.show(it));
-            self.follow_up(panel, suspect, feature, readings, caused.collect())?;
-        }
-        special.retain(|&split| !singly.iter().any(|readings| readings.show(split)));
+        let (whole, experiments) = (&suspect.input.bytes, &suspect.experiments);
+        self.remedies.add(panel, whole, None, &suspect.splits)?;
         self.follow_up(
             panel,
             suspect,
-            Feature::Combination,
-            suspect.readings,
-            special,
-        )
+            Feature::Plain,
+            (&experiments[0], plain),
+            general,
+        )?;
+        for (feature, tried) in suspect
+            .features
+            .iter()
+            .zip(experiments[1..].iter().zip(singly.iter().copied()))
+        {
+            let caused = special.iter().copied().filter(|&it| tried.1.show(it));
+            self.follow_up(panel, suspect, feature, tried, caused.collect())?;
+        }
+        special.retain(|&split| !singly.iter().any(|readings| readings.show(split)));
+        let tried = (whole, suspect.readings);
+        self.follow_up(panel, suspect, Feature::Combination, tried, special)
     }
 
-    /// Gives an example to each of `splits` that is not yet known to have this cause.
+    /// Gives an example to each of `splits` that is not yet known to have this cause. `input` shows them.
     fn follow_up(
         &mut self,
         panel: &mut Panel,
         suspect: &Suspect,
         feature: Feature,
-        readings: &Readings,
+        (input, readings): (&Bytes, &Readings),
         mut splits: Vec<Split>,
     ) -> Result<(), Error> {
+        self.remedies.add(panel, input, Some(feature), &splits)?;
         let is_shown_as_it_is = match suspect.input.purpose().map(|it| it.role) {
             Some(Role::Example) => !is_general(feature),
             role => role == Some(Role::Size),
@@ -173,18 +190,15 @@ impl Search {
         if splits.is_empty() {
             return Ok(());
         }
-        let input = match feature {
-            Feature::Combination => suspect.input.bytes.clone(),
-            _ => keeping(&suspect.input.bytes, Features::only(feature)).into(),
-        };
         let evidence = |input: &Bytes, readings: &Readings| Evidence {
             case: Case::alone(input.clone()),
             from: suspect.input.to_string(),
+            is_unshrunk: *input == suspect.input.bytes,
             changed_at: 0,
             readings: readings.clone(),
         };
         while let Some(&first) = splits.first().filter(|_| !is_shown_as_it_is) {
-            let small: Bytes = shrunk(panel, &input, feature, first)?.into();
+            let small: Bytes = shrunk(panel, input, feature, first)?.into();
             let asked = [small.clone(), keeping(&small, Features::NONE).into()];
             let (oracles, rows) = (panel.oracles(), panel.ask(&asked, &suspect.places)?);
             let [with, without] = [0, 1].map(|at| Readings::of(&oracles, &asked[at], &rows[at]));
@@ -198,7 +212,7 @@ impl Search {
             self.causes.add(feature, &evidence(&small, &with), &shown);
         }
         self.causes
-            .add(feature, &evidence(&input, readings), &splits);
+            .add(feature, &evidence(input, readings), &splits);
         Ok(())
     }
 }

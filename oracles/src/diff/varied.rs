@@ -2,14 +2,17 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
-use super::causes::{Causes, Evidence};
+use super::causes::Evidence;
 use super::readings::{Readings, pairs};
+use super::search::Search;
 use crate::inputs::Input;
 use crate::{Case, Error, Panel};
 
 /// Two oracles that differ even without the change get no cause from it.
 pub(super) fn judge(
-    causes: &mut Causes,
+    Search {
+        causes, remedies, ..
+    }: &mut Search,
     panel: &mut Panel,
     inputs: &[Input],
     readings: &[Readings],
@@ -23,6 +26,7 @@ pub(super) fn judge(
         if splits.is_empty() {
             continue;
         }
+        remedies.add(panel, &input.bytes, None, &splits)?;
         let honest = match unchanged.entry(&variation.honest) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
@@ -31,9 +35,11 @@ pub(super) fn judge(
             }
         };
         splits.retain(|&it| !honest.show(it));
+        remedies.add(panel, &input.bytes, Some(variation.cause), &splits)?;
         let evidence = Evidence {
             case: Case::alone(input.bytes.clone()),
             from: input.to_string(),
+            is_unshrunk: true,
             changed_at: input
                 .bytes
                 .iter()

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::files::{short_hash, write_in};
 use crate::laws::{Effort, Judgement, WITHOUT_ORACLES};
 use crate::text::excerpt;
-use crate::{Bytes, Error, OracleInfo, Panel, Row, Violation};
+use crate::{Bytes, Error, Law, OracleInfo, Panel, Row, Violation};
 pub(crate) use party::Party;
 pub use replay::{Judged, Replay, Seen};
 pub(crate) use store::{Kind, Store, kind_of};
@@ -237,9 +237,10 @@ fn broken_again(
     input: &[u8],
     row: &Row,
 ) -> Option<Violation> {
-    let effort = match WITHOUT_ORACLES.contains(&violation.law) {
-        true => Effort::Full,
-        false => Effort::OraclesOnly,
+    let effort = match violation.law {
+        Law::Agree => Effort::Agreement,
+        law if WITHOUT_ORACLES.contains(&law) => Effort::Full,
+        _ => Effort::OraclesOnly,
     };
     let mut broken = Judgement::of(oracles, input, row, effort)
         .violations

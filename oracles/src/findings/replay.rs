@@ -12,7 +12,8 @@ use crate::decoders::Needs;
 use crate::diff::Readings;
 use crate::laws::{Effort, Judgement, tally};
 use crate::{
-    Error, Law, OracleInfo, Outcome, Panel, Row, Selection, Settings, Target, Violation, conform,
+    Error, Law, OracleInfo, Outcome, Panel, Row, Selection, Settings, Target, Violation, agree,
+    conform,
 };
 
 /// Finding where a subject goes wrong takes a question per byte.
@@ -221,7 +222,10 @@ impl Finding {
         let Some(place) = self.place_of(name, &panel.oracles(), &mut doubts) else {
             return Err(Error(String::from_iter(doubts)));
         };
-        let seen = conform::replay(panel.take(place), selection, violation.law, self.case())?;
+        let seen = match violation.law {
+            Law::Agree => agree::replay(panel.take(place), self.case()),
+            law => conform::replay(panel.take(place), selection, law, self.case()),
+        }?;
         let (reading, is_fault) = seen.ok_or_else(|| {
             Error(format!(
                 "{name} gave no value, so it cannot clear this finding"

@@ -8,7 +8,7 @@ use jsontally_report::check::{Crash, Found};
 use super::{Finding, breaks_again, keep_input, places_of, shrunk};
 use crate::inputs::Input;
 use crate::text::excerpt;
-use crate::{Case, Error, Law, Panel, Settings, Violation, laws};
+use crate::{Case, Error, Law, Panel, Replayed, Settings, Violation, laws};
 
 const KEPT_CRASHES_PER_ORACLE: usize = 10;
 
@@ -49,9 +49,12 @@ impl<'a> Store<'a> {
     pub(crate) fn save(&self, finding: &Finding) -> Result<(String, String), Error> {
         let path = finding.save(&self.settings.folder)?;
         let oracles = Vec::from_iter(finding.parties.keys().map(String::as_str));
-        let is_crash = finding.violation().is_some_and(|it| it.law == Law::Crash);
+        let replayed = match finding.violation() {
+            Some(violation) if violation.law == Law::Crash => Replayed::Crash,
+            _ => Replayed::Finding,
+        };
         (self.settings.selection.progress.findings).fetch_add(1, Ordering::Relaxed);
-        let command = (self.settings.replay_command)(&path, &oracles, is_crash);
+        let command = (self.settings.replay_command)(&path, &oracles, replayed);
         Ok((path.to_string_lossy().into_owned(), command))
     }
 
@@ -85,7 +88,7 @@ impl<'a> Store<'a> {
                 oracle: oracle.into(),
                 detail,
                 excerpt: excerpt(&input.bytes),
-                command: (self.settings.replay_command)(&path, &[oracle], true),
+                command: (self.settings.replay_command)(&path, &[oracle], Replayed::Crash),
                 path: path.to_string_lossy().into_owned(),
             });
         }

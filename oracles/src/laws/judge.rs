@@ -8,14 +8,17 @@ use super::profile::Profile;
 use super::{Effort, Judgement, Law};
 use crate::inputs::{Aim, Input};
 use crate::run::{Judge, Run};
-use crate::{Bytes, Error, OracleInfo, Outcome, Plan, Row, Settings};
+use crate::{Bytes, Error, Guard, OracleInfo, Outcome, Plan, Row, Settings};
 
 /// Every working oracle builds something from one of these.
 const BUILDABLE: [&[u8]; 2] = [br#"{"v":[0]}"#, b"[0,0]"];
 
-/// Holds the counter and the adapters to their laws on the inputs of `plan`. Once the oracles have
-/// started, any failure is in the report.
+/// Holds the counter and the adapters to their laws on the inputs of `plan`, or behind a guard the
+/// decoders to [`Law::Agree`]. Once the oracles have started, any failure is in the report.
 pub fn check(settings: &Settings, plan: Plan) -> Result<Check, Error> {
+    if settings.selection.guard != Guard::NONE {
+        return super::agreement::check(settings, plan);
+    }
     let mut run = Run::new(settings, &plan, None)?;
     let mut laws = Laws::new(&run.panel.oracles());
     run.all(plan, &mut laws);
@@ -28,7 +31,7 @@ pub fn check(settings: &Settings, plan: Plan) -> Result<Check, Error> {
 }
 
 #[derive(Default)]
-struct Laws {
+pub(super) struct Laws {
     oracles: Vec<Watched>,
     /// One for each decoder.
     profiles: Vec<(String, Profile)>,
@@ -59,12 +62,7 @@ impl Judge for Laws {
             };
             Judgement::of(&oracles, &input.bytes, &rows[at], effort)
         });
-        let charged = run.charge(inputs, judgements.iter_mut().map(|it| &mut it.violations));
-        for ((input, row), judgement) in inputs.iter().zip(rows).zip(&judgements) {
-            self.record(input, row, judgement);
-            self.rows.add(input, row, judgement, &oracles);
-        }
-        charged
+        self.take(run, inputs, rows, &mut judgements)
     }
 
     /// The answers of a faulty adapter are worthless.
@@ -74,7 +72,7 @@ impl Judge for Laws {
 }
 
 impl Laws {
-    fn new(oracles: &[OracleInfo]) -> Self {
+    pub(super) fn new(oracles: &[OracleInfo]) -> Self {
         let mut laws = Self::default();
         for ways in oracles.chunk_by(|a, b| a.decoder == b.decoder) {
             for way in ways {
@@ -86,6 +84,23 @@ impl Laws {
                 .push((ways[0].decoder.clone(), Profile::default()));
         }
         laws
+    }
+
+    /// Charges what the inputs break, and adds them to the report.
+    pub(super) fn take(
+        &mut self,
+        run: &mut Run,
+        inputs: &[Input],
+        rows: &[Row],
+        judgements: &mut [Judgement],
+    ) -> Result<(), Error> {
+        let charged = run.charge(inputs, judgements.iter_mut().map(|it| &mut it.violations));
+        let oracles = run.panel.oracles();
+        for ((input, row), judgement) in inputs.iter().zip(rows).zip(&*judgements) {
+            self.record(input, row, judgement);
+            self.rows.add(input, row, judgement, &oracles);
+        }
+        charged
     }
 
     fn record(&mut self, input: &Input, row: &Row, judgement: &Judgement) {
@@ -147,7 +162,7 @@ impl Laws {
         Ok(())
     }
 
-    fn report(mut self, run: Run) -> Check {
+    pub(super) fn report(mut self, run: Run) -> Check {
         let (selection, seed) = (&run.settings.selection, run.seed);
         self.tested[Law::Crash as usize] = run.settings.fail_on_crash;
         let laws = Law::ALL.iter().filter(|&&it| self.tested[it as usize]);
@@ -176,6 +191,7 @@ impl Laws {
             inputs: end.inputs,
             broken: end.broken,
             probes: end.probes,
+            refused: end.refused,
             oracles: totals.collect(),
             decoders: profiles.collect(),
             skipped: end.skipped,

@@ -6,7 +6,7 @@ use jsontally_scanner::{Dialect, Tally};
 
 use super::adapter::Owed;
 use super::{Law, Valid, Violation, recognise};
-use crate::{OracleInfo, Outcome, Row};
+use crate::{Exception, OracleInfo, Outcome, Row, agree};
 
 /// How hard jsontally's counter is tried by the laws that need no decoder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +17,8 @@ pub enum Effort {
     OneExperiment,
     /// Not at all.
     OraclesOnly,
+    /// Not at all, and the oracles' values are held to [`Law::Agree`] in the place of their counts.
+    Agreement,
 }
 
 /// What the laws make of one input.
@@ -28,6 +30,8 @@ pub struct Judgement {
     pub held: Option<Valid>,
     /// The laws that the input breaks, `crash` among them.
     pub violations: Vec<Violation>,
+    /// Those without which it would break [`Law::Agree`].
+    pub(super) exceptions: Vec<&'static Exception>,
     /// Whether each law had something to judge.
     pub(super) tested: [bool; Law::ALL.len()],
 }
@@ -39,12 +43,27 @@ impl Judgement {
             tallies: super::tallies(input),
             held: recognise(input).ok(),
             violations: crashes(oracles, row),
+            exceptions: Vec::new(),
             tested: Default::default(),
         };
-        judgement.hold_oracles(oracles, input, row);
-        judgement.hold_counter(input, row, effort);
+        if effort == Effort::Agreement {
+            judgement.hold_values(oracles, input, row);
+        } else {
+            judgement.hold_oracles(oracles, input, row);
+            judgement.hold_counter(input, row, effort);
+        }
         judgement.violations.sort_by_key(|it| it.law);
         judgement
+    }
+
+    fn hold_values(&mut self, oracles: &[OracleInfo], input: &[u8], row: &Row) {
+        let answers = oracles.iter().zip(&row.answers);
+        for (oracle, answer) in
+            answers.filter(|it| !matches!(it.1.outcome, Outcome::Unsupported(_)))
+        {
+            let verdict = agree::judge(oracle, input, answer).map(|it| self.exceptions.extend(it));
+            self.note(Law::Agree, verdict);
+        }
     }
 
     fn hold_oracles(&mut self, oracles: &[OracleInfo], input: &[u8], row: &Row) {

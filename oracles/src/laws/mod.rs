@@ -4,6 +4,7 @@
 //! on a smaller input.
 
 mod adapter;
+mod agreement;
 mod counters;
 mod extent;
 mod judge;
@@ -250,6 +251,7 @@ pub(crate) fn judge(
         | Law::Crash
         | Law::Misread
         | Law::Rounding
-        | Law::Rejection => Ok(()),
+        | Law::Rejection
+        | Law::Agree => Ok(()),
     }
 }

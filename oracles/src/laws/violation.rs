@@ -42,6 +42,7 @@ laws! {
     Misread "misread" "A decoder that accepts valid JSON reads the value that it holds."
     Rounding "rounding" "A number that is not read exactly is read as the nearest double."
     Rejection "rejection" "A decoder rejects valid JSON only for a limit, or for what RFC 8259 leaves open."
+    Agree "agree" "On a body that passes the rules, a decoder accepts it and reads the value that it holds."
 }
 
 impl Law {
@@ -49,7 +50,12 @@ impl Law {
     pub const fn is_about_the_count(self) -> bool {
         !matches!(
             self,
-            Self::Adapter | Self::Crash | Self::Misread | Self::Rounding | Self::Rejection
+            Self::Adapter
+                | Self::Crash
+                | Self::Misread
+                | Self::Rounding
+                | Self::Rejection
+                | Self::Agree
         )
     }
 }

@@ -11,7 +11,7 @@ use crate::text::contains;
 use crate::{Error, Function, Law, Runtime, Violation};
 
 /// The laws in which a decoder has a part.
-const WAIVABLE: [Law; 7] = [
+const WAIVABLE: [Law; 8] = [
     Law::Sound,
     Law::Memory,
     Law::Adapter,
@@ -19,6 +19,7 @@ const WAIVABLE: [Law; 7] = [
     Law::Misread,
     Law::Rounding,
     Law::Rejection,
+    Law::Agree,
 ];
 
 /// A user's decoders and waivers.

@@ -3,6 +3,7 @@
 mod config;
 #[cfg(feature = "fuzzer")]
 mod fuzzing;
+mod guard;
 mod panel;
 mod seat;
 
@@ -17,11 +18,22 @@ use crate::findings::Store;
 use crate::inputs::{Aim, Drawn, Files, Input, Source, probes, vary};
 use crate::{Error, Law, OracleInfo, Selection, Skipped, Violation};
 pub use config::Config;
+pub use guard::Guard;
 pub use panel::{Panel, Row};
 
-/// Given a saved file, the oracles that it needs and whether it shows a crash, the command that
-/// replays it.
-type ReplayCommand<'a> = dyn Fn(&Path, &[&str], bool) -> String + 'a;
+/// Given a saved file and the oracles that it needs, the command that replays it.
+type ReplayCommand<'a> = dyn Fn(&Path, &[&str], Replayed) -> String + 'a;
+
+/// What a command is to replay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Replayed {
+    /// All of a finding.
+    Finding,
+    /// One that shows a crash.
+    Crash,
+    /// Only what concerns the oracles that are given.
+    Part,
+}
 
 /// How a run is made, whatever its inputs and its judge.
 pub struct Settings<'a> {
@@ -153,6 +165,7 @@ pub(crate) struct End {
     pub(crate) status: Status,
     pub(crate) inputs: u64,
     pub(crate) probes: u64,
+    pub(crate) refused: u64,
     pub(crate) broken: u64,
     pub(crate) skipped: Vec<Skip>,
     pub(crate) errors: Vec<String>,
@@ -255,7 +268,8 @@ impl<'a> Run<'a> {
             let mut inputs = Vec::new();
             for drawn in next {
                 match drawn {
-                    Ok(input) => inputs.push(input),
+                    Ok(input) if self.panel.guard.admits(&input.bytes) => inputs.push(input),
+                    Ok(_) => self.so_far.refused += 1,
                     Err(reason) => {
                         self.unread_files += 1;
                         self.so_far.errors.push(reason);
@@ -347,7 +361,12 @@ impl<'a> Run<'a> {
                 .push("the run ended at a fault that did not show again".into());
         }
         if end.inputs + end.probes == 0 && end.errors.is_empty() {
-            end.errors.push("there was no input".into());
+            let why = if end.refused > 0 {
+                "every input was refused"
+            } else {
+                "there was no input"
+            };
+            end.errors.push(why.into());
         }
         end.errors.extend(self.store.unconfirmed);
         end.status = match end.errors.is_empty() {

@@ -14,7 +14,7 @@ use super::seat::Seat;
 use crate::decoders::{Needs, Trace, USUAL_STACK_BYTES};
 use crate::findings::shrink;
 use crate::laws::{Effort, Judgement};
-use crate::{Answer, Bytes, Case, Error, OracleInfo, Outcome, Selection, Skipped};
+use crate::{Answer, Bytes, Case, Error, Guard, OracleInfo, Outcome, Selection, Skipped};
 
 /// An input of this size goes to at most two oracles at a time, and no other built-in one runs meanwhile.
 const LARGE_BYTES: usize = 2 << 20;
@@ -47,6 +47,8 @@ pub struct Panel {
     skipped: Vec<Skipped>,
     threads: Arc<ThreadPool>,
     history_bytes: usize,
+    /// What it refuses gets no answer, so that no shrinking leads outside it.
+    pub(crate) guard: Guard,
     /// Whether the oracles are asked for their values.
     pub(crate) has_values: bool,
 }
@@ -74,6 +76,7 @@ impl Panel {
             skipped,
             threads: threads.into(),
             history_bytes: 0,
+            guard: selection.guard.clone(),
             has_values: selection.values,
         })
     }
@@ -177,6 +180,7 @@ impl Panel {
             subject: None,
             skipped: Vec::new(),
             threads: self.threads.clone(),
+            guard: self.guard.clone(),
             ..*self
         }
     }
@@ -356,6 +360,11 @@ impl Panel {
                     Some(cell) => *cell = answer,
                     None => row.subject = self.subject.zip(answer.outcome.built()),
                 }
+            }
+        }
+        for (row, input) in rows.iter_mut().rev().zip(inputs.iter().rev()) {
+            if !self.guard.admits(input) {
+                row.clone_from(&unasked);
             }
         }
         // With nobody to ask, as for a law that needs no oracle.

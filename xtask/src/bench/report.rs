@@ -92,12 +92,15 @@ pub fn markdown(timings: &Timings, provenance: &Provenance) -> String {
          its input is not timed. Stage 1 is simdjson's first stage alone, as its package was built, \
          and is not among the peers. The low token limits are 500 bytes for a string and 32 for a \
          number. Generated inputs are 1 MiB. n/a: the pass rejects that input, or cannot run here.\n\n\
-         ![GB/s by input](bench.svg)\n\n## Ratios\n\n{}\n## Further figures\n\n{}\n## GB/s\n\n{}",
+         ![GB/s by input](bench.svg)\n\n## Ratios\n\n{}\n## Further figures\n\n{}\n## GB/s\n\n{}\n\
+         ## The rules\n\nEach input is held to all the rules that it passes, without the counter. \
+         json-threat-protection runs with its check for repeated names.\n\n{}",
         provenance.markdown(),
         timings.rounds,
         ratios(timings),
         further_figures(timings),
         speeds(timings),
+        rules(timings),
     )
 }
 
@@ -164,6 +167,24 @@ fn further_figures(timings: &Timings) -> String {
     rows.push([format!("bytes scanned {refusal}"), scanned.to_string()]);
     rows.push([format!("µs {refusal}"), figure(Some(seconds * 1e6))]);
     text::markdown_table(["what", "figure"], rows)
+}
+
+fn rules(timings: &Timings) -> String {
+    let rows = timings.group("rules").map(|row| {
+        [
+            row.input.clone(),
+            figure(row.best()),
+            figure(ratio(row.best(), row.speed("json-threat-protection"))),
+            figure(ratio(row.best(), row.speed("serde_json skip"))),
+        ]
+    });
+    let head = [
+        "input",
+        "GB/s",
+        "÷ json-threat-protection",
+        "÷ serde_json skip",
+    ];
+    text::markdown_table(head, rows)
 }
 
 fn speeds(timings: &Timings) -> String {
