@@ -50,15 +50,20 @@ function ofAClass(value, prototype) {
   const digits = /Number|Decimal|^Big/.test(type.name) ? String(value) : "";
   if (/^(-?((0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?|Infinity)|NaN)$/.test(digits)) return digits;
   const getters = [];
+  let source = "";
   for (let it = prototype; it && it !== Object.prototype; it = Object.getPrototypeOf(it)) {
     const described = Object.entries(Object.getOwnPropertyDescriptors(it));
     getters.push(...described.filter(([, { get }]) => get).map(([name]) => name));
+    if (typeof it.constructor === "function") source += Function.prototype.toString.call(it.constructor);
   }
-  const source = Function.prototype.toString.call(type);
-  if (getters.length === 0 && /\.#\w|\[native code\]/.test(source)) {
+  const shown = new Set(getters);
+  const hidden = [...source.matchAll(/\.#_*([\p{ID_Continue}$]+)(?![\p{ID_Continue}$(])/gu)];
+  if (source.includes("[native code]") || hidden.some(([, field]) => !shown.has(field))) {
     throw new Error(`the function returned a ${type.name}, whose content cannot be read`);
   }
-  return defined([...new Set([...Object.keys(value), ...getters])].map((name) => [name, value[name]]));
+  return defined(
+    [...new Set([...Object.getOwnPropertyNames(value), ...getters])].map((name) => [name, value[name]]),
+  );
 }
 
 /**

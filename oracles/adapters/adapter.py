@@ -18,6 +18,7 @@ from decimal import Decimal
 from enum import Enum
 from functools import reduce
 from importlib.machinery import PathFinder
+from types import MemberDescriptorType
 from typing import Any
 
 Decode = Callable[[bytes], object]
@@ -29,6 +30,7 @@ WANTS_VALUES = os.environ.get("JSONTALLY_VALUES") == "1"
 REJECTIONS = (ValueError, RecursionError)
 SCALARS = {str, int, float, bool, type(None)}
 MODULES_OF_SCALARS = {"datetime", "fractions", "ipaddress", "pathlib", "uuid"}
+MACHINERY = {"__dict__", "__weakref__", "__orig_class__"}
 IS_COROUTINE = 0x80
 SURROGATE_PAIR = re.compile("([\ud800-\udbff][\udc00-\udfff])")
 COUNTED = object()
@@ -55,19 +57,34 @@ def plain(value: Any) -> object:  # noqa: ANN401
         if isinstance(value, kind):
             return exact(value)  # type: ignore[arg-type]
     if isinstance(value, Mapping):
-        return dict(value.items())
+        return dict(value.items()) | attributes_beside(value)
     if type(value).__module__.partition(".")[0] in MODULES_OF_SCALARS:
         return f"<{type(value).__name__} {value}>"
     if hasattr(value, "__pydantic_fields_set__"):
         # Its iterator also has the members that no field declares.
         return plain(value.root) if value.__pydantic_root_model__ else dict(iter(value))
     if isinstance(value, Collection):
-        return list(value)
+        extra = attributes_beside(value)
+        return [*value, extra] if extra else list(value)
     classes = [it for it in type(value).__mro__ if hasattr(it, "__slots__")]
     if isinstance(value, Iterator) or not (classes or hasattr(value, "__dict__")):
         sys.exit(f"the function returned a {type(value).__name__}, whose content cannot be read")
-    names = [*getattr(value, "__dict__", ()), *(name for it in classes for name in it.__slots__)]
-    return {it: getattr(value, it) for it in names if it[:2] != "__" and hasattr(value, it)}
+    names = [*getattr(value, "__dict__", ()), *(name for it in classes for name in slots_of(it))]
+    return {it: getattr(value, it) for it in names if it not in MACHINERY and hasattr(value, it)}
+
+
+def slots_of(kind: type) -> list[str]:
+    """Their descriptors have the real names, which are mangled if they are private."""
+    return [name for name, it in vars(kind).items() if isinstance(it, MemberDescriptorType)]
+
+
+def attributes_beside(value: object) -> dict[str, object]:
+    """The public ones that a subclass of dict or list has apart from its content."""
+    if not isinstance(value, (dict, list)):
+        return {}
+    content = value if isinstance(value, dict) else ()
+    attributes = getattr(value, "__dict__", {}).items()
+    return {f"<{name}>": it for name, it in attributes if name[:1] != "_" and name not in content}
 
 
 def values_in(pending: list[object], most: int = sys.maxsize) -> int:

@@ -141,6 +141,8 @@ fn an_object_hides_no_member() {
         "class User { id = 7; admin = true; unset = undefined; toString() { return '7'; } }
          class Getters { #admin = true; id = 7; get admin() { return this.#admin; } }
          class Sealed { #admin = true; is() { return this.#admin; } }
+         class Partly extends Sealed { get id() { return 7; } }
+         exports.partly = () => new Partly();
          Object.assign(exports, { user: () => new User(), getters: () => new Getters(), sealed: () => new Sealed() });",
     );
     let diff = |function| {
@@ -157,6 +159,35 @@ fn an_object_hides_no_member() {
     diff("--node=a:sealed")
         .exits(2)
         .prints("returned a Sealed, whose content cannot be read");
+    diff("--node=a:partly").exits(2);
+}
+
+#[test]
+fn an_object_in_python_hides_no_attribute() {
+    if !is_installed("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("in.json", r#"{"__v":7}"#).write(
+        "a.py",
+        "import json, types
+class Bag(dict): pass
+def spaced(body): return types.SimpleNamespace(**json.loads(body))
+def extra(body): bag = Bag(json.loads(body)); bag.rows = [0] * 9; return bag
+def same(body): bag = Bag(json.loads(body)); bag.__dict__ = bag; return bag",
+    );
+    for function in ["--python=a:spaced", "--python=a:same"] {
+        let diff = [
+            "diff",
+            "in.json",
+            function,
+            "--oracle=cmd",
+            "--oracle=reference",
+        ];
+        folder.run(&diff).exits(0);
+    }
+    let check = ["check", "in.json", "--python=a:extra", "--oracle=cmd"];
+    folder.run(&check).exits(1).prints("law sound is broken");
 }
 
 #[test]
