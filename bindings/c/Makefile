@@ -20,5 +20,6 @@ install:
 HEADER ?= include/jsontally.h
 header:
 	mkdir -p '$(CARGO_TARGET_DIR)'
-	sed -E 's/unsafe\((no_mangle)\)/\1/; s/\bc"/"/g' src/lib.rs >'$(CARGO_TARGET_DIR)/header.rs'
+	sed -E 's/unsafe\((no_mangle)\)/\1/; s/\bc"/"/g; /^pub mod /d' src/lib.rs >'$(CARGO_TARGET_DIR)/header.rs'
+	sed -E 's/unsafe\((no_mangle)\)/\1/; /^\/\/!/d' src/rules.rs >>'$(CARGO_TARGET_DIR)/header.rs'
 	cbindgen --quiet --config cbindgen.toml --output '$(HEADER)' '$(CARGO_TARGET_DIR)/header.rs'

@@ -41,6 +41,36 @@ export const tests = {
     }
   },
 
+  async "a breach names the rule, the offset and the path"() {
+    const [text, options] = ['{"é":[{"a":1,"a":2}]}', { refuse: ["not-json", "repeated-name"] }];
+    same(parse(text), JSON.parse(text));
+    for (const action of [
+      () => parse(text, options),
+      () => count(utf8(text), options),
+      () => readJson(new Response(text), options),
+      () => new Counter(options).feed(text),
+    ]) {
+      const { limit, rule, offset, path } = await thrown(Refusal, action);
+      same([limit, rule, offset, path], ["rule", "repeated-name", 14, '.["\\u00e9"][0].a']);
+    }
+    same((await refusal('{"a":1,"b":2}', { maxMembers: 1 })).limit, "members");
+    same((await refusal('{"ID":1}', { names: ["id"] })).rule, "similar-name");
+    same((await refusal('["\ud800"]', { refuse: "odd-string" })).offset, 2);
+    same(parse('["\ufffd😀"]', { refuse: "ambiguous" }), ["\ufffd😀"]);
+    await thrown(RangeError, () => count("1", { refuse: "répété'" }));
+    await thrown(RangeError, () => count("1", { refuse: "" }));
+    await thrown(TypeError, () => count("1", { names: "id" }));
+  },
+
+  async "each counter judges its own body, up to the end"() {
+    const [cut, whole] = [1, 2].map(() => new Counter({ refuse: "not-json" }));
+    for (const counter of [cut, whole]) counter.feed("[1");
+    whole.feed("]");
+    same(whole.finish(), 2);
+    same((await thrown(Refusal, () => cut.finish())).offset, 2);
+    await thrown(Refusal, () => cut.feed("]"));
+  },
+
   async "each limit refuses at the first byte over"() {
     for (const [option, limit, most, ...place] of [
       ["maxValues", "values", 5, 5, 12],

@@ -1,4 +1,4 @@
-//! The C interface. cbindgen turns this file, comments included, into `include/jsontally.h`.
+//! The C interface. cbindgen turns this crate, comments included, into `include/jsontally.h`.
 //!
 //! C may store any integer in an enum, so what comes in from C is an integer and is checked.
 #![allow(non_camel_case_types, reason = "these are the names in C")]
@@ -9,6 +9,8 @@
     clippy::panic,
     clippy::unwrap_used
 )]
+
+pub mod rules;
 
 use core::ffi::{c_char, c_void};
 use core::slice;
@@ -40,6 +42,8 @@ pub enum jsontally_status {
     JSONTALLY_OVER_STRING = 4,
     /// One of its numbers is too long.
     JSONTALLY_OVER_NUMBER = 5,
+    /// It breaks one of the rules of a checker, or passes one of their limits.
+    JSONTALLY_BREACH = 6,
     /// A pointer is NULL that may not be, a length or a dialect is impossible, or the counter is
     /// not started.
     JSONTALLY_BAD_ARGUMENT = -1,
@@ -176,11 +180,13 @@ pub unsafe extern "C" fn jsontally_counter_feed(
     }
 }
 
-/// A static name for any status: "ok", "values", "depth", "bytes", "string", "number" or
+/// A static name for any status: "ok", "values", "depth", "bytes", "string", "number", "breach" or
 /// "bad argument".
 #[unsafe(no_mangle)]
 pub extern "C" fn jsontally_status_name(status: i32) -> *const c_char {
-    let names = [c"ok", c"values", c"depth", c"bytes", c"string", c"number"];
+    let names = [
+        c"ok", c"values", c"depth", c"bytes", c"string", c"number", c"breach",
+    ];
     let name = usize::try_from(status).ok().and_then(|at| names.get(at));
     name.unwrap_or(&c"bad argument").as_ptr()
 }

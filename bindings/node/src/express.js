@@ -1,7 +1,8 @@
 // Middleware that counts a request's body, then puts it back for whichever parser comes next.
 import { Held } from "./held.js";
-import { DEFAULTS, readLimits } from "./limits.js";
-import { pass, scanner } from "./wasm.js";
+import { DEFAULTS, readLimits, readRules } from "./limits.js";
+import { Checker, setRules } from "./rules.js";
+import { answer, pass, scanner } from "./wasm.js";
 
 /** @typedef {import("node:http").IncomingMessage} IncomingMessage */
 /** @typedef {import("node:http").ServerResponse} ServerResponse */
@@ -18,7 +19,7 @@ const EXEMPT_WARNING =
   "remove `exempt`, and put that route before the guard";
 
 /**
- * Holds each request's body to the limits. Use it before any body parser.
+ * Holds each request's body to the limits and rules. Use it before any body parser.
  *
  * To exempt a route, put it before the guard. A request that `exempt` lets through goes on
  * uncounted to every later parser, so decide by method and path, never by a header.
@@ -28,6 +29,9 @@ const EXEMPT_WARNING =
  */
 export function guard(options = {}) {
   const limits = readLimits(options, "exempt");
+  const rules = readRules(options);
+  // An unknown rule fails here, and not at each request.
+  if (rules) new Checker(rules).close();
   const { exempt = () => false } = options;
   let hasExempted = false;
 
@@ -42,7 +46,7 @@ export function guard(options = {}) {
     if (wasRead || request.readableFlowing || request.readableEncoding) {
       return next(new Error("jsontally's guard must come before anything that reads the body"));
     }
-    hold(request, limits)
+    hold(request, limits, rules)
       .then((problem) => {
         if (!problem) return next();
         response.statusCode = problem.status;
@@ -70,10 +74,12 @@ function parsesAllJson({ app }) {
  * Settles once the request is refused, or all of its body has passed and is back in the stream.
  * @param {IncomingMessage} request
  * @param {number[]} limits
+ * @param {import("./rules.js").Rules | undefined} rules
  * @returns {Promise<Problem | undefined>}
  */
-async function hold(request, limits) {
+async function hold(request, limits, rules) {
   if (hasAllArrived(request) && request.readableLength === 0) return;
+  if (rules) setRules(rules);
   const meter = openRequest(request.headers, limits);
   /** @type {(chunk: Uint8Array) => Problem | undefined} */
   const judge = (chunk) => pass(chunk, (length) => scanner.feed_request(meter, length));
@@ -87,6 +93,8 @@ async function hold(request, limits) {
         problem = judge(chunk);
         if (!problem) held.add(chunk);
       } else if (hasAllArrived(request)) {
+        const refused = scanner.finish_request(meter);
+        if (refused !== 0) return answer(refused);
         const { buffer, length } = held.bytes;
         if (length > 0) request.unshift(Buffer.from(buffer, 0, length));
         putBack.set(request, length);
@@ -136,7 +144,7 @@ function moreOf(request) {
  */
 function openRequest(headers, limits) {
   const lines = Object.entries(headers).flat();
-  pass(lines.map((line) => `${String(line).replaceAll("\n", " ")}\n`).join(""), scanner.add_headers);
+  pass(lines.map((line) => `${String(line).replaceAll("\n", " ")}\n`).join(""), scanner.add_text);
   scanner.start(DEFAULTS, ...limits);
   return scanner.open_request();
 }

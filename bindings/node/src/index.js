@@ -1,6 +1,7 @@
 import { Held } from "./held.js";
 import { readIncoming, untouchedIncoming } from "./hono.js";
-import { DEFAULTS, NO_DEFAULTS, readLimits } from "./limits.js";
+import { DEFAULTS, NO_DEFAULTS, readLimits, readRules } from "./limits.js";
+import { Checker } from "./rules.js";
 import { answer, counterState, feed, isBytes, kindOf, scanner } from "./wasm.js";
 
 export { Refusal } from "./errors.js";
@@ -22,18 +23,32 @@ const decoder = new TextDecoder();
  */
 export function count(data, limits = {}) {
   scanner.start(NO_DEFAULTS, ...readLimits(limits));
+  const rules = readRules(limits);
   feed(data);
+  check(data, rules);
   return scanner.values();
 }
 
 /**
- * Calls `JSON.parse`, unless `data` passes a limit. Bytes are decoded as in `Response.json()`.
+ * @param {string | Uint8Array} data It has just been counted.
+ * @param {import("./rules.js").Rules | undefined} rules
+ */
+function check(data, rules) {
+  if (!rules) return;
+  const checker = new Checker(rules);
+  checker.feed(data);
+  checker.finish();
+}
+
+/**
+ * Calls `JSON.parse`, unless `data` passes a limit or breaks a rule. Bytes are decoded as in `Response.json()`.
  * @param {string | Uint8Array} data
  * @param {ParseOptions} [options]
  * @returns {any}
  */
 export function parse(data, options = {}) {
   scanner.start(DEFAULTS, ...readLimits(options, "reviver"));
+  const rules = readRules(options);
   if (isBytes(data) && mayChange(data.buffer)) {
     const held = new Held();
     for (const step of steps(data)) feed(held.add(step));
@@ -41,6 +56,7 @@ export function parse(data, options = {}) {
   } else {
     feed(data);
   }
+  check(data, rules);
   return JSON.parse(typeof data === "string" ? data : decoder.decode(data), options.reviver);
 }
 
@@ -52,6 +68,7 @@ export function parse(data, options = {}) {
  */
 export async function readJson(message, options = {}) {
   const state = newState(readLimits(options, "reviver"));
+  const rules = readRules(options);
   if (typeof message?.bodyUsed !== "boolean") {
     throw new TypeError(`readJson takes a Request or a Response, not ${kindOf(message)}`);
   }
@@ -65,6 +82,8 @@ export async function readJson(message, options = {}) {
   const incoming = untouchedIncoming(message);
   if (incoming) Object.defineProperty(message, "bodyUsed", { value: true });
   await (incoming ? readIncoming(incoming, take) : readBody(message, take));
+  counterState().set(state);
+  check(held.bytes, rules);
   return JSON.parse(decoder.decode(held.bytes), options.reviver);
 }
 
@@ -87,10 +106,13 @@ async function readBody(message, take) {
 /** Counts one body that arrives in chunks, within the default limits unless others are given. */
 export class Counter {
   #state;
+  #checker;
 
   /** @param {Limits} [limits] */
   constructor(limits = {}) {
     this.#state = newState(readLimits(limits));
+    const rules = readRules(limits);
+    this.#checker = rules && new Checker(rules).closedWhenCollected();
   }
 
   /**
@@ -99,7 +121,19 @@ export class Counter {
    * @returns {number} The count so far.
    */
   feed(chunk) {
+    this.#checker?.feed("");
     resume(this.#state, chunk);
+    this.#checker?.feed(chunk);
+    return scanner.values();
+  }
+
+  /**
+   * Ends the body. Only rules need this.
+   * @returns {number} Its count.
+   */
+  finish() {
+    resume(this.#state, "");
+    this.#checker?.finish();
     return scanner.values();
   }
 

@@ -1,3 +1,4 @@
+import { readWords } from "./rules.js";
 import { kindOf } from "./wasm.js";
 
 /**
@@ -9,6 +10,10 @@ import { kindOf } from "./wasm.js";
  * @property {number} [maxStringBytes] Bytes between the quotes of one string or name.
  * @property {number} [maxNumberBytes] Bytes in one number.
  * @property {"strict" | "lenient"} [dialect] `lenient` is for a decoder that reads more than JSON.
+ * @property {string | readonly string[]} [refuse] The rules to keep, or "ambiguous" for all of them.
+ * @property {readonly string[]} [names] The names that the service reads, for the rule similar-name.
+ * @property {number} [maxMembers] Members in one object.
+ * @property {number} [maxNameBytes] Bytes between the quotes of one name.
  */
 
 /** In the order of the wasm module's arguments. */
@@ -19,6 +24,8 @@ const MAXIMA = /** @type {const} */ ([
   "maxStringBytes",
   "maxNumberBytes",
 ]);
+
+const OF_RULES = /** @type {const} */ (["refuse", "names", "maxMembers", "maxNameBytes"]);
 
 const NOT_GIVEN = -1;
 
@@ -38,7 +45,7 @@ export function readLimits(limits, callback) {
   if (kind !== "Object" && kind !== "Module") {
     throw new TypeError(`the limits must be an object such as { maxValues: 1000 }, not ${kind}`);
   }
-  const known = [...MAXIMA, "dialect", ...(callback ? [callback] : [])];
+  const known = [...MAXIMA, "dialect", ...OF_RULES, ...(callback ? [callback] : [])];
   const unknown = Object.keys(limits).find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new TypeError(`unknown option "${unknown}"; the options are ${known.join(", ")}`);
@@ -51,6 +58,22 @@ export function readLimits(limits, callback) {
     throw new RangeError(`dialect must be "strict" or "lenient", not ${String(dialect)}`);
   }
   return [Number(dialect === "lenient"), ...MAXIMA.map((name) => readMax(name, limits[name]))];
+}
+
+/**
+ * @param {Limits} limits They have passed `readLimits`.
+ * @returns {import("./rules.js").Rules | undefined} Nothing, unless there is a rule or one of their limits.
+ */
+export function readRules(limits) {
+  if (OF_RULES.every((name) => limits[name] === undefined)) return;
+  const { refuse, names, maxMembers = Infinity, maxNameBytes = Infinity } = limits;
+  // An empty string is no rule, and must not stand for none.
+  const rules = readWords("refuse", typeof refuse === "string" ? [refuse] : refuse).map((it) => it || " ");
+  return {
+    text: [rules.join(), ...readWords("names", names)].map((it) => `${it}\0`).join(""),
+    members: readMax("maxMembers", maxMembers),
+    nameBytes: readMax("maxNameBytes", maxNameBytes),
+  };
 }
 
 /**

@@ -8,7 +8,8 @@ import { Refusal } from "./errors.js";
  *   | "window_address" | "window_bytes" | "counter_address" | "counter_bytes"
  *   | "units_address" | "piece_units" | "encode_units"
  *   | "start" | "feed" | "values" | "hazard"
- *   | "add_headers" | "open_request" | "feed_request" | "close_request",
+ *   | "add_text" | "set_rules" | "open_checker" | "feed_checker" | "finish_checker" | "close_checker"
+ *   | "open_request" | "feed_request" | "finish_request" | "close_request",
  *   (...numbers: number[]) => number
  * >} Scanner
  */

@@ -9,14 +9,16 @@ class Hazard(NamedTuple):
 
 
 class Refusal(ValueError):
-    """The JSON passes a limit.
+    """The JSON passes a limit, or breaks a rule.
 
     Attributes:
-        limit: The limit's name.
-        max: The limit's value.
+        limit: The limit's name, or "rule".
+        max: The limit's value, or 0.
         count: The values up to and including the byte that passed it.
         offset: That byte's offset; in a `str`, the offset in its UTF-8.
         hazard: The hazard that raised the count, if any.
+        rule: The rule that was broken, if any.
+        path: The place of that, or of too many members or too long a name.
     """
 
     __module__ = "jsontally"
@@ -24,11 +26,13 @@ class Refusal(ValueError):
     def __init__(
         self,
         message: str,
-        limit: Literal["values", "depth", "bytes", "string", "number"],
+        limit: Literal["values", "depth", "bytes", "string", "number", "members", "name", "rule"],
         max: int,
         count: int,
         offset: int,
         hazard: Hazard | None = None,
+        rule: str | None = None,
+        path: str | None = None,
     ) -> None:
         super().__init__(message)
         self.limit = limit
@@ -36,6 +40,8 @@ class Refusal(ValueError):
         self.count = count
         self.offset = offset
         self.hazard = hazard
+        self.rule = rule
+        self.path = path
 
     def __reduce__(self) -> tuple[object, ...]:
         """Lets a refusal cross from a worker process."""

@@ -1,8 +1,9 @@
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 
 class Limits(TypedDict, total=False):
-    """The keyword arguments that set limits. None is no limit, and 0 means zero."""
+    """The keyword arguments that set limits and rules. None is no limit, and 0 means zero."""
 
     max_values: int | None
     max_depth: int | None
@@ -10,3 +11,7 @@ class Limits(TypedDict, total=False):
     max_string_bytes: int | None
     max_number_bytes: int | None
     dialect: Literal["lenient", "strict"]
+    refuse: str | Sequence[str] | None
+    names: Sequence[str] | None
+    max_members: int | None
+    max_name_bytes: int | None

@@ -9,6 +9,8 @@ from ._limits import Limits
 from ._native import RequestMeter
 
 _CLOSE_REASON_BYTES = 123
+_POLICY_VIOLATION = 1008
+_MESSAGE_TOO_BIG = 1009
 
 # With no type it would also be counted as a form, which nothing takes a message for.
 _HEADERS = [("content-type", b"application/octet-stream")]
@@ -18,11 +20,13 @@ _SOCKET_IO_PREFIX = re.compile(r"\d+-?(?:/[^,]*,)?\d*")
 _ENGINE_IO_STRING = re.compile(r'\d[ \t\n\r]*"')
 
 
-def close_reason(payload: str | bytes, limits: Limits) -> str | None:
-    """Why the message is refused, if it is."""
+def closing(payload: str | bytes, limits: Limits) -> dict[str, object] | None:
+    """The code and the reason to close with, if the message is refused."""
     for reading in _readings(payload):
-        if problem := RequestMeter(_HEADERS, **limits).feed(reading):
-            return _shorten(json.loads(problem[2])["detail"])
+        if problem := RequestMeter(_HEADERS, **limits).feed(reading, is_last=True):
+            fields = json.loads(problem[2])
+            code = _POLICY_VIOLATION if "rule" in fields else _MESSAGE_TOO_BIG
+            return {"code": code, "reason": _shorten(fields["detail"])}
     return None
 
 

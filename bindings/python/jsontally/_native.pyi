@@ -15,7 +15,7 @@ def count(data: str | Buffer, **limits: Unpack[Limits]) -> int:
 
 @overload
 def loads(data: str | Buffer, *, decoder: None = None, **limits: Unpack[Limits]) -> Any:  # noqa: ANN401
-    """Decodes `data` with `decoder`, or else `json.loads`, unless it passes a limit.
+    """Decodes `data` with `decoder`, or else `json.loads`, unless it is refused.
 
     The default dialect is strict for `json.loads`, and lenient for any other decoder.
     """
@@ -33,6 +33,9 @@ class Counter:
     def feed(self, chunk: str | Buffer) -> int:
         """Counts the next chunk and returns the count so far."""
 
+    def finish(self) -> int:
+        """Ends the body and returns its count. Only rules need this."""
+
     @property
     def count(self) -> int: ...
     @property
@@ -41,4 +44,6 @@ class Counter:
 @final
 class RequestMeter:
     def __new__(cls, headers: Sequence[tuple[str, bytes]], **limits: Unpack[Limits]) -> Self: ...
-    def feed(self, chunk: str | Buffer) -> tuple[int, list[list[str]], str] | None: ...
+    def feed(
+        self, chunk: str | Buffer, is_last: bool = False
+    ) -> tuple[int, list[list[str]], str] | None: ...

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any, Unpack
 
 from ._limits import Limits
-from ._messages import close_reason
+from ._messages import closing
 from ._native import Counter, RequestMeter
 
 __all__ = ["TallyMiddleware", "route_path"]
@@ -16,8 +16,6 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
-_MESSAGE_TOO_BIG = 1009
-
 
 def route_path(scope: Scope) -> str:
     """The path that routes are matched against, which is without the server's root path."""
@@ -27,7 +25,7 @@ def route_path(scope: Scope) -> str:
 
 
 class TallyMiddleware:
-    """Holds each request's body, and each WebSocket message, to the limits.
+    """Holds each request's body, and each WebSocket message, to the limits and rules.
 
     Wrap the whole application in it, so that no middleware reads a body first.
 
@@ -93,7 +91,7 @@ class TallyMiddleware:
         message: Message = {"type": "http.request", "more_body": True}
         while message["type"] == "http.request":
             chunk = bytes(message.get("body", b""))
-            if problem := meter.feed(chunk):
+            if problem := meter.feed(chunk, is_last=not message.get("more_body")):
                 return await _respond(send, *problem)
             body += chunk
             if not message.get("more_body"):
@@ -109,8 +107,7 @@ class TallyMiddleware:
             nonlocal closed
             message = closed or await receive()
             for payload in filter(None, (message.get("text"), message.get("bytes"))):
-                if reason := close_reason(payload, self._limits):
-                    why = {"code": _MESSAGE_TOO_BIG, "reason": reason}
+                if why := closing(payload, self._limits):
                     closed = {"type": "websocket.disconnect", **why}
                     await send({"type": "websocket.close", **why})
                     return closed

@@ -1,6 +1,7 @@
 //! Makes the objects of `_errors.py`.
 
-use jsontally::{Refusal, Tally};
+use jsontally::{Breach, Refusal, Rule, Tally};
+use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
 const MODULE: &str = "jsontally._errors";
@@ -21,6 +22,24 @@ pub(crate) fn refusal(py: Python<'_>, refusal: Refusal) -> PyResult<PyErr> {
         tally.bytes - 1,
         hazard(py, tally)?,
     );
+    exception(py, fields)
+}
+
+pub(crate) fn breach(py: Python<'_>, breach: &Breach, tally: Tally) -> PyResult<PyErr> {
+    let fields = (
+        breach.to_string(),
+        breach.rule().map_or(breach.name(), |_| "rule"),
+        breach.max().unwrap_or(0),
+        tally.values,
+        breach.offset(),
+        hazard(py, tally)?,
+        breach.rule().map(Rule::name),
+        breach.path(),
+    );
+    exception(py, fields)
+}
+
+fn exception<'py>(py: Python<'py>, fields: impl PyCallArgs<'py>) -> PyResult<PyErr> {
     let exception = py.import(MODULE)?.call_method1("Refusal", fields)?;
     Ok(PyErr::from_value(exception))
 }

@@ -57,9 +57,11 @@ impl<'a, 'py> Input<'a, 'py> {
         !data.is_exact_instance_of::<PyBytes>() && !data.is_instance_of::<PyString>()
     }
 
-    /// Gives `sink` at least one piece, and stops at its first error.
+    /// Gives `sink` at least one piece, and stops at its first error. If it `is_exact`, a lone
+    /// surrogate comes as bytes that are not UTF-8.
     pub(crate) fn feed<E: Send>(
         &self,
+        is_exact: bool,
         mut sink: impl FnMut(&[u8]) -> Result<(), E> + Send,
     ) -> PyResult<Result<(), E>> {
         match self {
@@ -72,7 +74,7 @@ impl<'a, 'py> Input<'a, 'py> {
                 for start in (0..text.code_point_len()?).step_by(PIECE_CHARS) {
                     let range = PySlice::new(py, start as _, (start + PIECE_CHARS) as _, 1);
                     let piece = slice.call1((text, range))?;
-                    let piece = utf8(piece.cast()?)?;
+                    let piece = utf8(piece.cast()?, is_exact)?;
                     if let Err(error) = run(py, piece.len(), || sink(&piece)) {
                         return Ok(Err(error));
                     }
@@ -92,12 +94,15 @@ fn run<T: Ungil>(py: Python<'_>, len: usize, scan: impl FnOnce() -> T + Ungil) -
 }
 
 /// `json.loads` takes a lone surrogate for one more character. U+FFFD is one, and as long.
-fn utf8<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, [u8]>> {
+fn utf8<'a>(text: &'a Bound<'_, PyString>, is_exact: bool) -> PyResult<Cow<'a, [u8]>> {
     if let Ok(text) = text.to_str() {
         return Ok(text.as_bytes().into());
     }
     let encoded = text.call_method1("encode", ("utf-8", "surrogatepass"))?;
     let mut bytes = encoded.cast::<PyBytes>()?.as_bytes().to_vec();
+    if is_exact {
+        return Ok(bytes.into());
+    }
     for at in 0..bytes.len() {
         if let [0xED, 0xA0..=0xBF, _, ..] = bytes[at..] {
             bytes[at..at + 3].copy_from_slice("\u{FFFD}".as_bytes());

@@ -4,7 +4,7 @@ mod errors;
 mod input;
 mod limits;
 
-use jsontally::{Dialect, Limits};
+use jsontally::{Breach, Checker, Dialect, Limits, Refusal, Rules};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -17,10 +17,10 @@ use input::Input;
 #[pyfunction]
 #[pyo3(signature = (data, **limits))]
 fn count(data: &Bound<'_, PyAny>, limits: Option<&Bound<'_, PyDict>>) -> PyResult<u64> {
-    Counter::within(limits::read(Limits::NONE, limits)?).feed(data)
+    Counter::within(&limits::read(Limits::NONE, limits)?).read_whole(data)
 }
 
-/// Decodes `data` with `decoder`, or else `json.loads`, unless it passes a limit.
+/// Decodes `data` with `decoder`, or else `json.loads`, unless it is refused.
 ///
 /// The default dialect is strict for `json.loads`, and lenient for any other decoder.
 #[pyfunction]
@@ -44,22 +44,52 @@ fn loads<'py>(
         Dialect::Lenient
     };
     let limits = limits::read(Limits::DEFAULT.with_dialect(dialect), limits)?;
-    Counter::within(limits).feed(&data)?;
+    Counter::within(&limits).read_whole(&data)?;
     // The decoder must read what was counted. The first count spares a refused buffer this copy.
     if Input::may_change(&data) {
         data = PyMemoryView::from(&data)?.call_method0("tobytes")?;
-        Counter::within(limits).feed(&data)?;
+        Counter::within(&limits).read_whole(&data)?;
     }
     decoder.call1((data,))
 }
 
 /// Counts one body that arrives in chunks, within the default limits unless others are given.
 #[pyclass(module = "jsontally")]
-struct Counter(Box<jsontally::Counter>);
+struct Counter {
+    counter: Box<jsontally::Counter>,
+    checker: Checker,
+}
+
+enum Refused {
+    Limit(Refusal),
+    Rule(Breach),
+}
 
 impl Counter {
-    fn within(limits: Limits) -> Self {
-        Self(Box::new(jsontally::Counter::new(limits)))
+    fn within((limits, rules): &(Limits, Rules)) -> Self {
+        Self {
+            counter: Box::new(jsontally::Counter::new(*limits)),
+            checker: rules.checker(),
+        }
+    }
+
+    fn read_whole(mut self, data: &Bound<'_, PyAny>) -> PyResult<u64> {
+        self.feed(data)?;
+        self.finish(data.py())
+    }
+
+    fn read(&mut self, piece: &[u8]) -> Result<(), Refused> {
+        self.checker.feed(&[]).map_err(Refused::Rule)?;
+        self.counter.feed(piece).map_err(Refused::Limit)?;
+        self.checker.feed(piece).map_err(Refused::Rule)
+    }
+
+    fn raise(&self, py: Python<'_>, verdict: Result<(), Refused>) -> PyResult<u64> {
+        match verdict {
+            Ok(()) => Ok(self.count()),
+            Err(Refused::Limit(refusal)) => Err(errors::refusal(py, refusal)?),
+            Err(Refused::Rule(breach)) => Err(errors::breach(py, &breach, self.counter.tally())?),
+        }
     }
 }
 
@@ -68,27 +98,31 @@ impl Counter {
     #[new]
     #[pyo3(signature = (**limits))]
     fn new(limits: Option<&Bound<'_, PyDict>>) -> PyResult<Self> {
-        limits::read(Limits::DEFAULT, limits).map(Self::within)
+        limits::read(Limits::DEFAULT, limits).map(|it| Self::within(&it))
     }
 
     /// Counts the next chunk and returns the count so far. After a refusal, every call raises it.
     fn feed(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<u64> {
-        match Input::of(chunk)?.feed(|piece| self.0.feed(piece))? {
-            Ok(()) => Ok(self.count()),
-            Err(refusal) => Err(errors::refusal(chunk.py(), refusal)?),
-        }
+        let verdict = Input::of(chunk)?.feed(self.checker.is_active(), |piece| self.read(piece))?;
+        self.raise(chunk.py(), verdict)
+    }
+
+    /// Ends the body and returns its count. Only rules need this.
+    fn finish(&mut self, py: Python<'_>) -> PyResult<u64> {
+        let verdict = (self.read(&[])).and_then(|()| self.checker.finish().map_err(Refused::Rule));
+        self.raise(py, verdict)
     }
 
     /// The values so far.
     #[getter]
     fn count(&self) -> u64 {
-        self.0.tally().values
+        self.counter.tally().values
     }
 
     /// The first hazard, after which every byte counted as a value.
     #[getter]
     fn hazard<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        errors::hazard(py, self.0.tally())
+        errors::hazard(py, self.counter.tally())
     }
 }
 
@@ -107,15 +141,19 @@ impl RequestMeter {
         headers: Vec<(String, PyBackedBytes)>,
         limits: Option<&Bound<'_, PyDict>>,
     ) -> PyResult<Self> {
-        let limits = limits::read(Limits::DEFAULT, limits)?;
+        let (limits, rules) = limits::read(Limits::DEFAULT, limits)?;
         let headers: Vec<_> = headers.iter().map(|it| (&*it.0, &*it.1)).collect();
-        let meter = jsontally_request::RequestMeter::new(&headers, limits);
+        let meter = jsontally_request::RequestMeter::new(&headers, limits, &rules);
         Ok(Self(Box::new(meter)))
     }
 
     /// Counts the next chunk, and returns the response if the request is refused.
-    fn feed(&mut self, chunk: &Bound<'_, PyAny>) -> PyResult<Option<Problem>> {
-        let verdict = Input::of(chunk)?.feed(|piece| self.0.feed(piece))?;
+    #[pyo3(signature = (chunk, is_last = false))]
+    fn feed(&mut self, chunk: &Bound<'_, PyAny>, is_last: bool) -> PyResult<Option<Problem>> {
+        let mut verdict = Input::of(chunk)?.feed(false, |piece| self.0.feed(piece))?;
+        if is_last {
+            verdict = verdict.and_then(|()| self.0.finish());
+        }
         Ok(verdict.err().map(|it| (it.status, it.headers, it.body)))
     }
 }

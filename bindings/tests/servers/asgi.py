@@ -8,6 +8,8 @@ import uvicorn
 from fastapi import Body, FastAPI, Request, Response, WebSocket
 from jsontally.asgi import TallyMiddleware
 
+RULES = {"refuse": "ambiguous", "names": ["role"], "max_members": 2, "max_name_bytes": 8}
+
 app = FastAPI()
 app.add_middleware(
     TallyMiddleware,
@@ -18,6 +20,7 @@ app.add_middleware(
     max_bytes=300_000,
     max_string_bytes=200_000,
     max_number_bytes=150,
+    **(RULES if "rules" in sys.argv else {}),
 )
 
 

@@ -8,6 +8,7 @@ const limits = {
   maxBytes: 300_000,
   maxStringBytes: 200_000,
   maxNumberBytes: 150,
+  ...(process.argv[3] && { refuse: "ambiguous", names: ["role"], maxMembers: 2, maxNameBytes: 8 }),
 };
 const server = express()
   .use(guard({ ...limits, exempt: (request) => request.path === "/upload" }))

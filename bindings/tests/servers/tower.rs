@@ -2,7 +2,7 @@
 
 use axum::{Json, Router, body::Bytes, routing::post};
 use jsontally::server::TallyLayer;
-use jsontally::{Dialect, Limits};
+use jsontally::{Dialect, Limits, Rules};
 use serde_json::Value;
 
 #[tokio::main(flavor = "current_thread")]
@@ -15,7 +15,11 @@ async fn main() -> anyhow::Result<()> {
         .with_max_number_bytes(150);
     let is_lenient = std::env::args().any(|argument| argument == "lenient");
     let dialect = [Dialect::Strict, Dialect::Lenient][usize::from(is_lenient)];
-    let tally = TallyLayer::new(limits.with_dialect(dialect));
+    let mut tally = TallyLayer::new(limits.with_dialect(dialect));
+    if std::env::args().any(|argument| argument == "rules") {
+        let rules = Rules::AMBIGUOUS.with_names(["role"]);
+        tally = tally.refuse(&rules.with_max_members(2).with_max_name_bytes(8));
+    }
     let app = Router::new()
         .route("/json", post(|json: Json<Value>| async { json }))
         .route("/echo", post(|body: Bytes| async { body }))

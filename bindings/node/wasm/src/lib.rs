@@ -1,14 +1,14 @@
 //! What `src/wasm.js` calls. Input passes through one window, so memory does not grow with it.
 //!
 //! There is one counter. JavaScript keeps several by saving and restoring its bytes, which leaves
-//! nothing to free.
+//! nothing to free. A checker of rules and a request are handles, which JavaScript closes.
 #![cfg(target_arch = "wasm32")]
 
 mod utf16;
 
 use std::cell::RefCell;
 
-use jsontally::{Counter, Dialect, Limits, Refusal, Tally};
+use jsontally::{Breach, Checker, Counter, Dialect, Limits, Refusal, Rules, Tally};
 use jsontally_request::{Problem, RequestMeter};
 
 const WINDOW_BYTES: usize = 64 << 10;
@@ -20,7 +20,8 @@ thread_local! {
     static UNITS: RefCell<[u16; PIECE_UNITS]> = const { RefCell::new([0; PIECE_UNITS]) };
     static LIMITS: RefCell<Limits> = const { RefCell::new(Limits::DEFAULT) };
     static COUNTER: RefCell<Counter> = RefCell::new(Counter::new(Limits::DEFAULT));
-    static HEADERS: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static RULES: RefCell<Rules> = const { RefCell::new(Rules::NONE) };
+    static TEXT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 const _: () = assert!(!std::mem::needs_drop::<Counter>());
@@ -104,21 +105,63 @@ extern "C" fn hazard() -> usize {
     answer(&hazard_of(COUNTER.with_borrow(Counter::tally)))
 }
 
-/// Adds the window's first `len` bytes to the next request's headers: names and values, each ended by LF.
+/// Adds the window's first `len` bytes to the text for the next `set_rules` or `open_request`.
 #[unsafe(no_mangle)]
-extern "C" fn add_headers(len: usize) -> usize {
-    WINDOW.with_borrow(|it| HEADERS.with_borrow_mut(|to| to.extend_from_slice(&it[..len])));
+extern "C" fn add_text(len: usize) -> usize {
+    WINDOW.with_borrow(|it| TEXT.with_borrow_mut(|to| to.extend_from_slice(&it[..len])));
     0
 }
 
-/// Starts on a request, with those headers and the limits of the last `start`.
+/// Sets the rules of the next checker or request. The text is their list and then each name, all ended
+/// by NUL. Returns 0, or the length of a message left in the window.
+#[unsafe(no_mangle)]
+extern "C" fn set_rules(members: f64, name_bytes: f64) -> usize {
+    let text = TEXT.take();
+    let text = String::from_utf8_lossy(&text);
+    let mut words = text.split_terminator('\0');
+    let list = words.next().filter(|it| !it.is_empty());
+    match list.map_or(Ok(Rules::NONE), str::parse) {
+        Ok(rules) => {
+            let rules = rules.with_names(words).with_max_members(members as u64);
+            RULES.set(rules.with_max_name_bytes(name_bytes as u64));
+            0
+        }
+        Err(unknown) => answer(&format!("{:?}", unknown.to_string())),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn open_checker() -> Box<Checker> {
+    Box::new(RULES.take().checker())
+}
+
+/// As `feed`, for the rules.
+#[unsafe(no_mangle)]
+extern "C" fn feed_checker(checker: &mut Checker, len: usize) -> usize {
+    judged(WINDOW.with_borrow(|window| checker.feed(&window[..len])))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn finish_checker(checker: &mut Checker) -> usize {
+    judged(checker.finish())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn close_checker(_: Box<Checker>) {}
+
+/// Starts on a request, with the limits of the last `start`. The text is the names and values of its
+/// headers, each ended by LF.
 #[unsafe(no_mangle)]
 extern "C" fn open_request() -> Box<RequestMeter> {
-    let headers = HEADERS.take();
+    let headers = TEXT.take();
     let mut lines = headers.split(|&byte| byte == b'\n');
     let pairs = std::iter::from_fn(|| Some((str::from_utf8(lines.next()?).ok()?, lines.next()?)));
     let limits = LIMITS.with_borrow(|limits| *limits);
-    Box::new(RequestMeter::new(&pairs.collect::<Vec<_>>(), limits))
+    Box::new(RequestMeter::new(
+        &pairs.collect::<Vec<_>>(),
+        limits,
+        &RULES.take(),
+    ))
 }
 
 /// As `feed`, but what it leaves is a response.
@@ -126,6 +169,11 @@ extern "C" fn open_request() -> Box<RequestMeter> {
 extern "C" fn feed_request(request: &mut RequestMeter, len: usize) -> usize {
     let verdict = WINDOW.with_borrow(|window| request.feed(&window[..len]));
     verdict.map_or_else(|problem| answer(&describe_response(&problem)), |()| 0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn finish_request(request: &mut RequestMeter) -> usize {
+    (request.finish()).map_or_else(|problem| answer(&describe_response(&problem)), |()| 0)
 }
 
 #[unsafe(no_mangle)]
@@ -143,6 +191,23 @@ fn describe(refusal: Refusal) -> String {
     let (count, offset, hazard) = (tally.values, tally.bytes - 1, hazard_of(tally));
     let place = format!(r#""count":{count},"offset":{offset},"hazard":{hazard}"#);
     format!(r#"{{"message":{message:?},"limit":"{limit}","max":{max},{place}}}"#)
+}
+
+fn judged(verdict: Result<(), Breach>) -> usize {
+    let Err(breach) = verdict else { return 0 };
+    let (message, name, max) = (breach.to_string(), breach.name(), breach.max());
+    let cause = match max {
+        Some(max) => format!(r#""limit":"{name}","max":{max}"#),
+        None => format!(r#""limit":"rule","max":0,"rule":"{name}""#),
+    };
+    let (tally, offset, path) = (
+        COUNTER.with_borrow(Counter::tally),
+        breach.offset(),
+        breach.path(),
+    );
+    let (count, hazard) = (tally.values, hazard_of(tally));
+    let place = format!(r#""count":{count},"offset":{offset},"path":{path:?},"hazard":{hazard}"#);
+    answer(&format!(r#"{{"message":{message:?},{cause},{place}}}"#))
 }
 
 fn describe_response(problem: &Problem) -> String {
