@@ -176,6 +176,10 @@ fn shell_word(word: &str) -> String {
         let quoted = shlex::Quoter::new().allow_nul(true).quote(text);
         quoted.expect("only a NUL cannot be quoted").into_owned()
     };
+    // A comma means something only between braces, and a list of rules is easier to read bare.
+    if word.split(',').all(|it| quoted(it) == it) {
+        return word.into();
+    }
     if printable(word) == word {
         return quoted(word);
     }

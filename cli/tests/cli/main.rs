@@ -19,6 +19,7 @@ mod fuzz;
 mod history;
 mod released;
 mod report;
+mod rules;
 mod subject;
 mod vary;
 

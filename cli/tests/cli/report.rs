@@ -270,8 +270,10 @@ fn a_cell_of_the_grid_leads_to_its_pair() {
     let label = "serde_json and sonic-rs: 1 in values, 0 in acceptance";
     assert!(page.names_of("link").iter().any(|it| it == label));
     page.reach_and_press(&format!("[aria-label='{label}']"));
-    let seen = "all('h3, dt, dd').filter((it) => it.checkVisibility()).map((it) => it.innerText)";
+    let seen =
+        "all('h3, h4, dt, dd').filter((it) => it.checkVisibility()).map((it) => it.innerText)";
     let expected = json!([
+        "dangerous Both accept, and read different values: 1",
         "repeated-name: a name that occurs twice",
         "input",
         r#"{"v":0,"v":1}"#,
@@ -279,6 +281,8 @@ fn a_cell_of_the_grid_leads_to_its_pair() {
         r#"{"v":1}"#,
         "sonic-rs/lookup",
         r#"{"v":0}"#,
+        "from",
+        "in/repeated, shrunk",
     ]);
     assert_eq!(page.eval(seen), expected);
     assert_eq!(
@@ -287,6 +291,91 @@ fn a_cell_of_the_grid_leads_to_its_pair() {
         )),
         true
     );
+}
+
+#[test]
+fn every_link_in_the_view_of_a_pair_shows_its_own_input() {
+    let folder = Folder::new();
+    let diff =
+        "diff --cases=0 --json --html=page.html --oracle=simd-json/owned --oracle=json5/value";
+    let earlier = folder.run(&Vec::from_iter(diff.split(' '))).exits(1);
+    folder.write("known.json", earlier.stdout);
+    let diff =
+        format!("{diff} --oracle=serde_json/value --oracle=jiter/pull --baseline=known.json");
+    let report = folder.run(&Vec::from_iter(diff.split(' '))).exits(1).json();
+    let Some(mut page) = Browser::open(&folder, "page.html") else {
+        return;
+    };
+    let marked =
+        "all('.grid a').map((it) => it.innerText.includes('new')).filter((it) => !it).length";
+    assert_eq!(page.eval(marked), 2, "the one known pair has two cells");
+
+    page.choose(".picker label:first-child select", "json5");
+    page.choose(".picker label:nth-child(2) select", "serde_json");
+    page.reach_and_press(".picker button");
+    assert_eq!(page.eval("location.hash"), "#pair:json5,serde_json");
+
+    let mut followed = 0;
+    for pair in report["pairs"].as_array().unwrap() {
+        let mut names = [0, 1].map(|it| pair["decoders"][it].as_str().unwrap());
+        names.sort_unstable();
+        let view = format!("document.getElementById('pair:{}')", names.join(","));
+        let links = page.eval(&format!(
+            "{view}.querySelectorAll('a:not([href=\"#grid\"])').length"
+        ));
+        assert_eq!(links, pair["differences"].as_object().unwrap().len());
+        for link in 0..links.as_u64().unwrap() {
+            page.eval(&format!("{view}.querySelectorAll('h4 a')[{link}].click()"));
+            let seen = page.eval(
+                "((it) => [it.checkVisibility() && it.id, it.querySelector('dd').innerText, it.querySelector('pre').innerText])(one(':target'))",
+            );
+            let id = seen[0].as_str().unwrap().rsplit(':').next().unwrap();
+            let differences = report["differences"].as_array().unwrap().iter();
+            let mut examples = differences
+                .filter(|it| it["id"] == id)
+                .flat_map(|it| it["examples"].as_array().unwrap());
+            let is_this_pair = |oracles: &Value| {
+                names
+                    .iter()
+                    .all(|it| oracles.to_string().contains(&format!("\"{it}/")))
+            };
+            let own = examples.find(|it| it["pairs"].as_array().unwrap().iter().any(is_this_pair));
+            assert_eq!(seen[1], own.unwrap()["excerpt"], "{names:?} on {id}");
+            assert_eq!(seen[2], pair["differences"][id]["command"]);
+            assert_eq!(seen[2].as_str().unwrap().matches("--oracle").count(), 2);
+            followed += 1;
+        }
+    }
+    assert!(followed > 40, "{followed}");
+}
+
+#[test]
+fn a_pair_shows_its_own_spellings_and_a_filter_finds_any_script() {
+    let folder = Folder::new();
+    folder.write("in", r#"{"名前":1,"a":2,"a":3}"#);
+    let diff =
+        "diff in --json --oracle=serde_json/value --oracle=json5/value --oracle=simd-json/owned";
+    let mut report = folder.run(&Vec::from_iter(diff.split(' '))).exits(1).json();
+    report["differences"][0]["examples"][0]["readings"][0]["spellings"]["json5/value"] =
+        "own".into();
+    folder.write("diff.json", report.to_string());
+    folder
+        .run(&["report", "diff.json", "--html=diff.html"])
+        .exits(0);
+    folder
+        .run(&["check", "in", "--oracle=jiter", "--html=check.html"])
+        .exits(0);
+    let Some(mut page) = Browser::open(&folder, "diff.html") else {
+        return;
+    };
+    let views =
+        "all('.pair').filter((it) => it.textContent.includes('json5/valueown')).map((it) => it.id)";
+    assert_eq!(page.eval(views), json!(["pair:json5,simd-json"]));
+    page.visit(&folder, "check.html");
+    for (text, rows) in [("名前", "1 of 1 rows"), ("前名", "0 of 1 rows")] {
+        page.choose("[name=text]", text);
+        assert_eq!(page.eval("one('output').value"), rows);
+    }
 }
 
 #[test]

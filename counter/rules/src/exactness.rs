@@ -5,8 +5,11 @@ use crate::runs::past_digits;
 /// cJSON reads no more than 63, and hundreds of zeros mislead several others.
 pub(crate) const MOST_BYTES: usize = 50;
 
-/// As many as fit 64 bits. Past them decoders take a slow path, where they have their faults.
-const MOST_DIGITS: usize = 19;
+/// No double needs more. Past them decoders take a slow path, where they have their faults.
+const MOST_DIGITS: usize = 17;
+
+/// RapidJSON rejects a larger one even after a zero.
+const MOST_EXPONENT: i64 = f64::MAX_10_EXP as i64;
 
 /// 2^53 − 1 has one more.
 const SAFE_DIGITS: usize = 15;
@@ -15,8 +18,9 @@ const LARGEST_SAFE: u64 = (1 << 53) - 1;
 /// Why decoders may read `number` differently. If it is too long, its start is enough.
 #[inline(always)]
 pub(crate) fn flaw(number: &str, has_exponent: bool) -> Option<&'static str> {
-    let has_an_early_point = || past_digits(number.as_bytes(), 1) <= SAFE_DIGITS;
-    match number.len() {
+    let unsigned = number.strip_prefix('-').unwrap_or(number);
+    let has_an_early_point = || past_digits(unsigned.as_bytes(), 0) <= SAFE_DIGITS;
+    match unsigned.len() {
         0..=SAFE_DIGITS if !has_exponent => None,
         length if !has_exponent && length <= MOST_DIGITS + 1 && has_an_early_point() => None,
         _ => flaw_of_any(number),
@@ -34,8 +38,17 @@ fn flaw_of_any(number: &str) -> Option<&'static str> {
             b'-' => {}
             b'.' => is_integer = false,
             b'e' | b'E' => {
-                let exponent = &number[number.len() - rest.len()..];
-                scale += exponent.parse::<i32>().unwrap_or(i32::MAX) as i64;
+                let text = &number[number.len() - rest.len()..];
+                let endless = if text.starts_with('-') {
+                    i32::MIN
+                } else {
+                    i32::MAX
+                };
+                let exponent = i64::from(text.parse().unwrap_or(endless));
+                if exponent > MOST_EXPONENT {
+                    return Some("the exponent is too large for a double");
+                }
+                scale += exponent;
                 is_integer = false;
                 break;
             }
@@ -50,7 +63,7 @@ fn flaw_of_any(number: &str) -> Option<&'static str> {
         return (significand > LARGEST_SAFE).then_some("the integer is past 2^53 - 1");
     }
     if digits > MOST_DIGITS {
-        return Some("the number has more than 19 significant digits");
+        return Some("the number has more than 17 significant digits");
     }
     // Only numbers with these counts of digits before the point need converting.
     if digits == 0 || matches!(digits as i64 + scale, -322..=15 | 21..=308) {

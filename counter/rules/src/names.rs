@@ -6,7 +6,7 @@
 //! The hash has no secret. So a name that collides with another, or finds its chain long, goes to a
 //! search tree instead, where no choice of names is slow.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{self, BTreeMap};
 use std::ops::Range;
 
 use crate::path::SHOWN_BYTES;
@@ -151,11 +151,15 @@ impl Names {
         let found = match twin.filter(is_kin) {
             Some(twin) => twin,
             None if has_room => self.crowded.get(&key)?.clone(),
-            None => self.crowded.entry(key).or_insert(own.clone()).clone(),
+            None => match self.crowded.entry(key) {
+                btree_map::Entry::Occupied(found) => found.get().clone(),
+                btree_map::Entry::Vacant(place) => {
+                    place.insert(own);
+                    return Some(Kin::None);
+                }
+            },
         };
-        Some(if found == own {
-            Kin::None
-        } else if self.text[found.clone()] == *name {
+        Some(if self.text[found.clone()] == *name {
             // Where repeats are allowed, they take no memory.
             self.text.truncate(own.start);
             self.objects.last_mut()?.latest = found;

@@ -28,6 +28,8 @@ mod manual {
     mod limits {}
     #[doc = include_str!("../../../README.md")]
     mod readme {}
+    #[doc = include_str!("../../../docs/rules.md")]
+    mod rules {}
     #[doc = include_str!("../../../docs/server.md")]
     mod server {}
     #[doc = include_str!("../../../docs/tool-calls.md")]

@@ -241,13 +241,14 @@ fn is_inexact(number: &str) -> bool {
     }
     let double = number.parse::<f64>().expect("it is a number").abs();
     let is_past_safe = double >= 2_f64.powi(53);
-    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
     let digits = mantissa.replace(['-', '.'], "");
     let digits = digits.trim_start_matches('0').len();
     let is_held = || {
         Decimal::parse(number.trim_start_matches('-')) == Decimal::parse(&format!("{double:.0}"))
     };
-    digits > 19
+    digits > 17
+        || exponent.parse::<f64>().is_ok_and(|it| it > 308.0)
         || double.is_infinite()
         || double == 0.0 && digits > 0
         || is_past_safe && !number.contains(['.', 'e', 'E'])

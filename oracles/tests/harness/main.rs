@@ -1,5 +1,6 @@
 //! The counter against the laws, and the harness against counters that are known to be wrong.
 
+mod agree;
 mod corpus;
 mod decoders;
 mod exhaustive;

@@ -272,3 +272,23 @@ async fn a_guard_with_limits_on_tokens_answers_a_long_one_and_passes_the_next_ca
         assert!(message.ends_with(limit), "{message}");
     }
 }
+
+#[tokio::test]
+async fn a_message_that_breaks_a_rule_is_answered_and_never_delivered() {
+    let lines = [
+        "",
+        r#"{"jsonrpc":"2.0","id":1,"method":"ping","Method":"tools/call"}"#,
+        "{\"jsonrpc\":\"2.0\",\"id\":2,\"method\":\"ping\"}\n",
+    ];
+    let (input, (output, answers)) = (lines.join("\n"), tokio::io::duplex(1 << 16));
+    let guard = Guard::new(Limits::ARGUMENTS).refuse(&jsontally::Rules::AMBIGUOUS);
+    let delivered = guard.stdio(input.as_bytes(), output).receive().await;
+    assert_eq!(json!(delivered)["id"], 2);
+    let answer = BufReader::new(answers).lines().next_line().await.unwrap();
+    let answer: Value = serde_json::from_str(&answer.unwrap()).unwrap();
+    assert_eq!(
+        (&answer["id"], &answer["error"]["code"]),
+        (&json!(1), &json!(-32600))
+    );
+    assert_has(&answer["error"]["message"], "similar-name");
+}

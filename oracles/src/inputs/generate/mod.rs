@@ -25,7 +25,8 @@ pub use edges::across_edges;
 pub use edits::{one_byte_edits, two_byte_edits};
 pub use short::short_strings;
 pub(crate) use short::spelled_out;
-pub(crate) use values::{any_value, of_values};
+pub(crate) use values::any_value;
+pub use values::of_values;
 
 /// The endless stream of mixed inputs for `seed`. Its first thousands already hold every kind.
 pub fn seeded(seed: u64) -> impl Iterator<Item = Vec<u8>> {

@@ -9,7 +9,7 @@ use crate::inputs::probes::values::{LOOKALIKES, TEXTS, VALUES, quoted};
 
 /// The endless stream for `seed`: the parts of the probes and random numbers, put together at
 /// random. Some then have a byte changed.
-pub(crate) fn of_values(seed: u64) -> impl Iterator<Item = Vec<u8>> {
+pub fn of_values(seed: u64) -> impl Iterator<Item = Vec<u8>> {
     let mut random = Rng::with_seed(seed);
     iter::repeat_with(move || {
         let mut bytes = container(&mut random, 0);
