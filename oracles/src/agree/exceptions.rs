@@ -47,7 +47,7 @@ pub const EXCEPTIONS: &[Exception] = &[
     },
     Exception {
         oracle: "serde_json",
-        ids: &["nested-arrays"],
+        ids: &["nested-arrays", "nested-objects"],
         what: "rejects more than 127 levels",
         remedy: "`--max-depth 127`",
         shows: Sign::Deeper(127),
