@@ -52,8 +52,10 @@ impl RuleArgs {
     pub fn rules(&self) -> Rules {
         // Each list has been checked, so only the lack of any fails here.
         let rules: Rules = self.refuse.join(",").parse().unwrap_or_default();
+        // A space may belong to the name, or only follow the comma.
+        let names = self.names.iter().flat_map(|it| [it, it.trim()]);
         rules
-            .with_names(self.names.iter().map(|it| it.trim()))
+            .with_names(names)
             .with_max_members(self.max_members)
             .with_max_name_bytes(self.max_name_bytes)
     }

@@ -106,6 +106,15 @@ fn with_its_remedy_node_agrees_with_python_and_with_go() {
 }
 
 #[test]
+fn a_space_belongs_to_a_name_or_only_follows_the_comma() {
+    let folder = Folder::new();
+    folder.write("spaced", r#"{"name ":1}"#);
+    folder.run(&["count", "spaced", "--names=Name "]).exits(1);
+    folder.write("plain", r#"{"B":1}"#);
+    folder.run(&["count", "plain", "--names=a, b"]).exits(1);
+}
+
+#[test]
 fn without_any_one_rule_a_real_pair_differs() {
     let oracles = "--oracle serde_json/value --oracle simd-json/owned --oracle json5/value";
     for &left_out in Rule::ALL {
@@ -176,7 +185,7 @@ fn the_law_agree_excuses_only_the_listed_faults_of_built_in_decoders() {
         "check --refuse ambiguous --cases 500 --oracle serde_json",
     ));
     run.exits(0)
-        .prints("the law agree for serde_json (it can read")
+        .prints("the law agree for serde_json (it can miss")
         .prints("for agree;");
     if !is_installed("python3") {
         return;

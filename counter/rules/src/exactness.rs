@@ -15,6 +15,9 @@ const MOST_EXPONENT: i64 = f64::MAX_10_EXP as i64;
 const SAFE_DIGITS: usize = 15;
 const LARGEST_SAFE: u64 = (1 << 53) - 1;
 
+/// A number just past the largest double rounds to it, but overflows in serde_json and RapidJSON.
+const DIGITS_OF_THE_LARGEST: u64 = 17_976_931_348_623_157;
+
 /// Why decoders may read `number` differently. If it is too long, its start is enough.
 #[inline(always)]
 pub(crate) fn flaw(number: &str, has_exponent: bool) -> Option<&'static str> {
@@ -70,7 +73,8 @@ fn flaw_of_any(number: &str) -> Option<&'static str> {
         return None;
     }
     let double = number.parse::<f64>().ok()?.abs();
-    if double == 0.0 || double.is_infinite() {
+    let is_past_largest = double == f64::MAX && significand > DIGITS_OF_THE_LARGEST;
+    if double == 0.0 || double.is_infinite() || is_past_largest {
         return Some("the number is too small or too large for a double");
     }
     // In this range a 64-bit integer holds what a double does not.

@@ -34,7 +34,7 @@ enum Sign {
     LoneNull,
 }
 
-const ROUNDS: &str = "can read a number as a neighbour of its nearest double";
+const ROUNDS: &str = "can miss the nearest double by a few steps";
 
 /// All of them.
 pub const EXCEPTIONS: &[Exception] = &[
@@ -94,7 +94,7 @@ pub const EXCEPTIONS: &[Exception] = &[
         oracle: "rapidjson",
         ids: &["rounding"],
         what: ROUNDS,
-        remedy: "its flag `kParseFullPrecisionFlag`",
+        remedy: "none: with `kParseFullPrecisionFlag`, version 1.1.0 misreads zeros such as `0e100`",
         shows: Sign::Rounding,
     },
     Exception {

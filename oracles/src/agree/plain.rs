@@ -243,14 +243,16 @@ fn is_inexact(number: &str) -> bool {
     let is_past_safe = double >= 2_f64.powi(53);
     let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
     let digits = mantissa.replace(['-', '.'], "");
-    let digits = digits.trim_start_matches('0').len();
+    let digits = digits.trim_start_matches('0');
+    let is_past_largest = double == f64::MAX && digits > &format!("{:.0}", f64::MAX)[..];
     let is_held = || {
         Decimal::parse(number.trim_start_matches('-')) == Decimal::parse(&format!("{double:.0}"))
     };
-    digits > 17
+    digits.len() > 17
         || exponent.parse::<f64>().is_ok_and(|it| it > 308.0)
         || double.is_infinite()
-        || double == 0.0 && digits > 0
+        || is_past_largest
+        || double == 0.0 && !digits.is_empty()
         || is_past_safe && !number.contains(['.', 'e', 'E'])
         || is_past_safe && double <= 2_f64.powi(64) && !is_held()
 }
