@@ -1,5 +1,6 @@
 //! The passes that are timed: the counter's, and the fastest of each peer.
 
+use std::collections::HashMap;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -75,10 +76,14 @@ pub fn serde_json_skip() -> Pass {
 
 /// Ours, then the peer's, then a decoder's pass that checks no name.
 pub fn of_rules() -> Vec<Pass> {
-    let run = Box::new(|input: &Input, times| {
-        let passes = |rule: &&Rule| Rules::NONE.with(**rule).check(&input.bytes).is_ok();
-        let kept = Rule::ALL.iter().filter(passes).copied();
-        let rules = kept.fold(Rules::NONE, Rules::with);
+    // Criterion sizes its samples by the time of the whole call, so the rules are chosen only once.
+    let mut chosen = HashMap::new();
+    let run = Box::new(move |input: &Input, times| {
+        let rules: &Rules = chosen.entry(input.name.clone()).or_insert_with(|| {
+            let passes = |rule: &&Rule| Rules::NONE.with(**rule).check(&input.bytes).is_ok();
+            let kept = Rule::ALL.iter().filter(passes).copied();
+            kept.fold(Rules::NONE, Rules::with)
+        });
         let start = Instant::now();
         (0..times)
             .all(|_| rules.check(black_box(&input.bytes)).is_ok())
