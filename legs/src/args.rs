@@ -38,13 +38,38 @@ pub struct Args {
     /// Run the package's whole test suite per leg and list every test that goes red
     #[arg(long)]
     pub matrix: bool,
-    /// Fail if a leg is skipped
+    /// Fail if a leg is skipped, or a reverted change has no source
     #[arg(long)]
     pub no_skips: bool,
+
+    /// Take out the source of this commit or range, keep its tests, and find one that goes red
+    #[arg(long, value_name = "REV", conflicts_with_all = ["ids", "since", "shard", "check", "plant", "merge"])]
+    pub revert: Option<String>,
+    /// With --revert, also take out each hunk alone, and fail if no test notices one
+    #[arg(long, requires = "revert")]
+    pub each_hunk: bool,
+    /// With --revert, add what was caught to the plan
+    #[arg(long, requires = "revert")]
+    pub save: bool,
+    /// With --revert, keep these files in, given as in .gitignore. May be repeated
+    #[arg(long, value_name = "PATTERN", requires = "revert")]
+    pub keep: Vec<String>,
+    /// With --revert, take out the whole change to these files. May be repeated
+    #[arg(long, value_name = "PATTERN", requires = "revert")]
+    pub take_out: Vec<String>,
+    /// With --revert, count a test that reaches --timeout or --memory as red
+    #[arg(long, requires = "revert")]
+    pub hangs: bool,
+    /// How to run the tests without a plan.
+    #[command(flatten)]
+    pub given: Given,
 
     /// Check the anchors, and build nothing
     #[arg(long, conflicts_with_all = ["matrix", "out", "annotations"])]
     pub check: bool,
+    /// With --check, also build the tests and run each named one without a defect
+    #[arg(long, requires = "check")]
+    pub names: bool,
     /// Leave a copy with this leg's defect to debug in, and print its path
     #[arg(long, value_name = "ID", conflicts_with_all = ["ids", "check", "since", "shard", "matrix", "json", "out"])]
     pub plant: Option<String>,
@@ -70,6 +95,17 @@ pub struct Args {
     /// from it are reported as removed.
     #[arg(skip)]
     pub plan_folder: Option<PathBuf>,
+}
+
+/// Settings that take the place of a plan's.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct Given {
+    /// With --revert, your test command [default: the plan's, or found from the project's files]
+    #[arg(long, value_name = "WORDS", requires = "revert")]
+    pub command: Option<String>,
+    /// The JUnit XML that --command writes
+    #[arg(long, value_name = "PATH", requires = "command")]
+    pub report: Option<PathBuf>,
 }
 
 fn size(text: &str) -> Result<ByteSize, &'static str> {

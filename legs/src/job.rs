@@ -5,7 +5,7 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::json;
 
 use crate::args::Args;
@@ -13,6 +13,7 @@ use crate::edit::Edit;
 use crate::output::Output;
 use crate::plan::Leg;
 use crate::results::{self, Results};
+use crate::revert::{Change, Revert, save};
 use crate::scratch::Scratch;
 use crate::source::Source;
 use crate::support::exit::Exit;
@@ -39,38 +40,125 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 /// Runs the selected legs. After a signal it returns the verdicts so far, marked incomplete.
 pub fn sweep(args: &Args) -> Result<Results> {
+    if let Some(revision) = &args.revert {
+        return revert(args, revision);
+    }
     let (source, legs) = load(args)?;
-    let (legs, mut results) = select::select(args, &source, legs)?;
-    let workers = usize::from(args.jobs.unwrap_or(1)).min(legs.len()).max(1);
-    let state = state_dir(args)?;
-    // They stay claimed to the end, because the first holds the default output.
-    let copies = (0..workers).map(|_| Scratch::open(&source, &state, "sweep"));
-    let mut copies = copies.collect::<Result<Vec<_>>>()?;
-    let default_folder = copies[0].slot.join("out");
-    files::remove_dir(&default_folder)?;
-    let versions = runner::versions(&legs, &copies[0]);
-    results.provenance.versions.extend(versions);
-    let mut output = Output::create(args.out.as_ref().unwrap_or(&default_folder), results)?;
-    output.record_plan(&legs)?;
+    let (legs, results) = select::select(args, &source, legs)?;
+    let workers = usize::from(args.jobs.unwrap_or(1)).min(legs.len());
+    let mut run = Run::open(args, &source, &legs, results, workers)?;
+    let ended = run.sweep(&legs);
+    run.close(ended)
+}
 
-    let sweep = Sweep {
-        source: &source,
-        legs: &legs,
+/// The whole change first. Its hunks follow if they are asked for, or if the tests cannot build without it.
+fn revert(args: &Args, revision: &str) -> Result<Results> {
+    let root = root(args)?;
+    let [plan] = &select::plans(args, &root)[..] else {
+        bail!("--revert takes the settings of one plan");
+    };
+    ensure!(
+        args.plan.is_empty() || args.save || plan.exists(),
+        "there is no plan {}",
+        plan.display()
+    );
+    if args.save {
+        save::check(plan, &args.given)?;
+    }
+    let change = Change::of(revision, &root)?;
+    let mut source = Source::read(&root)?;
+    let revert = Revert::new(change, args, plan, &source)?;
+    leave_out(revert.whole.as_slice(), &mut source);
+    let (mut legs, mut results) =
+        select::select(args, &source, Vec::from_iter(revert.whole.clone()))?;
+    results.change = Some(revert.told.clone());
+    let mut run = Run::open(args, &source, &legs, results, args.jobs.unwrap_or(1).into())?;
+    let mut ended = run.sweep(&legs);
+    let unbuilt = run.output.results.count(Verdict::BuildError) > 0;
+    let hunks = (ended.is_ok() && (unbuilt || args.each_hunk)).then(|| revert.hunks(&source));
+    if let Some(hunks) = hunks.filter(|it| !it.is_empty()) {
+        if unbuilt {
+            eprintln!(
+                "the tests cannot build without the change, so its hunks are tried one at a time"
+            );
+        }
+        run.output
+            .results
+            .selected
+            .extend(hunks.iter().map(|it| it.id.clone()));
+        legs.extend_from_slice(&hunks);
+        run.output.record_plan(&legs)?;
+        ended = run.sweep(&hunks);
+    }
+    let results = run.close(ended)?;
+    if args.save && results.complete {
+        save::save(&legs, &results, &args.given, &source)?;
+    }
+    Ok(results)
+}
+
+/// The copies and the output folder of a run.
+struct Run<'a> {
+    args: &'a Args,
+    source: &'a Source,
+    /// They stay claimed to the end, because the first holds the default output.
+    copies: Vec<Scratch<'a>>,
+    output: Output,
+}
+
+impl<'a> Run<'a> {
+    fn open(
+        args: &'a Args,
+        source: &'a Source,
+        legs: &[Leg],
+        mut results: Results,
+        workers: usize,
+    ) -> Result<Self> {
+        let state = state_dir(args)?;
+        let copies = (0..workers.max(1)).map(|_| Scratch::open(source, &state, "sweep"));
+        let copies = copies.collect::<Result<Vec<_>>>()?;
+        let default_folder = copies[0].slot.join("out");
+        files::remove_dir(&default_folder)?;
+        let versions = runner::versions(legs, &copies[0]);
+        results.provenance.versions.extend(versions);
+        let output = Output::create(args.out.as_ref().unwrap_or(&default_folder), results)?;
+        output.record_plan(legs)?;
+        Ok(Self {
+            args,
+            source,
+            copies,
+            output,
+        })
+    }
+
+    fn sweep(&mut self, legs: &[Leg]) -> Result<()> {
+        sweep_of(self.args, self.source, legs, self.copies.len())
+            .run(&mut self.copies, &mut self.output)
+    }
+
+    fn close(mut self, ended: Result<()>) -> Result<Results> {
+        match ended {
+            Ok(()) => self.output.complete()?,
+            Err(error) if error.is::<Interrupted>() => {
+                eprintln!("{error}; the verdicts so far are kept")
+            }
+            Err(error) => return Err(error),
+        }
+        eprintln!("results, diffs and logs: {}", self.output.folder.display());
+        Ok(self.output.results)
+    }
+}
+
+fn sweep_of<'a>(args: &Args, source: &'a Source, legs: &'a [Leg], workers: usize) -> Sweep<'a> {
+    Sweep {
+        source,
+        legs,
         timeout: args.timeout.unwrap_or(DEFAULT_TIMEOUT),
         memory: args
             .memory
             .unwrap_or_else(|| memory::default_limit(workers)),
         matrix: args.matrix,
-    };
-    match sweep.run(&mut copies, &mut output) {
-        Ok(()) => output.complete()?,
-        Err(error) if error.is::<Interrupted>() => {
-            eprintln!("{error}; the verdicts so far are kept")
-        }
-        Err(error) => return Err(error),
     }
-    eprintln!("results, diffs and logs: {}", output.folder.display());
-    Ok(output.results)
 }
 
 fn report(args: &Args, results: &Results) -> Result<Exit> {
@@ -110,10 +198,21 @@ fn merge(args: &Args) -> Result<Exit> {
 fn check(args: &Args) -> Result<Exit> {
     let (source, legs) = load(args)?;
     let (legs, _) = select::select(args, &source, legs)?;
+    let mut clean = Vec::new();
+    if args.names {
+        let mut scratch = Scratch::open(&source, &state_dir(args)?, "sweep")?;
+        clean = sweep_of(args, &source, &legs, 1).find_tests(&mut scratch)?;
+    }
+    let is_green = |it: &Evidence| {
+        !it.trials().is_empty() && it.trials().iter().all(|it| it.before.is_green())
+    };
     let fault = |leg: &Leg| match Edit::new(leg, &source) {
         Err(why) => Some(judge(&Evidence::BadAnchor(why))),
         Ok(_) if leg.caught_by.is_empty() => Some(judge(&Evidence::of(Vec::new()))),
-        Ok(_) => None,
+        Ok(_) => clean
+            .iter()
+            .find(|it| it.0.id == leg.id && !is_green(&it.1))
+            .map(|it| judge(&it.1)),
     };
     let faults = Vec::from_iter(legs.iter().map(fault));
     let is_bad_anchor = |it: &&(Verdict, _)| it.0 == Verdict::BadAnchor;
@@ -137,6 +236,13 @@ fn check(args: &Args) -> Result<Exit> {
             legs.len() - bad,
             legs.len()
         ))?;
+        if args.names {
+            let found = clean.iter().filter(|it| is_green(&it.1)).count();
+            text::print(format!(
+                "the tests of {found} of {} legs run and pass",
+                legs.len()
+            ))?;
+        }
     }
     Ok(Exit::held_if(faults.iter().all(Option::is_none)))
 }
@@ -175,16 +281,24 @@ fn plant(args: &Args) -> Result<Exit> {
 
 /// The project, and every leg of the plans that `args` name.
 fn load(args: &Args) -> Result<(Source, Vec<Leg>)> {
-    let root = args.root.clone().map_or_else(env::current_dir, Ok)?;
+    let root = root(args)?;
     // First, so that a mistyped root is not read into memory.
     let legs = select::load(args, &root)?;
     let mut source = Source::read(&root)?;
     plan::check::builds(&legs, &source)?;
+    leave_out(&legs, &mut source);
+    Ok((source, legs))
+}
+
+fn root(args: &Args) -> Result<PathBuf> {
+    Ok(args.root.clone().map_or_else(env::current_dir, Ok)?)
+}
+
+fn leave_out(legs: &[Leg], source: &mut Source) {
     let left_out = legs.iter().flat_map(|leg| &leg.setup.leave_out);
     for path in BTreeSet::from_iter(left_out) {
         source.leave_out(path);
     }
-    Ok((source, legs))
 }
 
 /// Outside the project, where no tool finds the original by looking in the parent folders.

@@ -18,7 +18,8 @@
 //! | --- | --- |
 //! | `runner` | one file for each test tool, behind one trait, and one reading of their events |
 //! | `load` | asks an edited file's language whether it compiles and loads |
-//! | `sweep` | the four phases of a leg, and the workers' queue |
+//! | `sweep` | the four phases of a leg, the search for its test, and the workers' queue |
+//! | `revert` | makes legs of a change in git |
 //! | [`verdict`] | the one function that turns the raw results of the phases into a verdict |
 //! | `mirror`, [`scratch`] | the copy of the project |
 //! | `support` | processes, files and text |
@@ -32,6 +33,7 @@ mod args;
 pub mod edit;
 mod environment;
 mod flaky;
+mod git;
 mod job;
 mod link;
 mod load;
@@ -45,6 +47,7 @@ pub mod plan;
 mod progress;
 mod render;
 pub mod results;
+mod revert;
 mod runner;
 pub mod scratch;
 mod scripts;

@@ -9,6 +9,7 @@ const AFTER_HELP: &str = "\
 Examples:
   legs                          run legs.toml on the current folder
   legs one-too-many --matrix    one leg, with every test that it turns red
+  legs --revert main...HEAD     whether a branch's tests fail without its source; needs no plan
   legs --since origin/main      the legs that a branch touched
   legs --shard 1/2 --out one
   legs --merge one two

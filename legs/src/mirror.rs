@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::source::{self, Entry, ExtraKind, Source, digest};
+use crate::source::{self, Entry, ExtraKind, Source};
 use crate::support::files;
 
-/// The text of each file that is to differ from the source.
-pub type Planted = BTreeMap<PathBuf, String>;
+/// Each file that is to differ from the source, or with `None` to be absent.
+pub(crate) type Planted = BTreeMap<PathBuf, Option<Entry>>;
 
 /// Where a file of the copy came from.
 #[derive(Deserialize, PartialEq, Serialize)]
@@ -23,6 +23,8 @@ enum Origin {
     Ignored(String),
     /// A build made it, and will not make it again.
     Build,
+    /// A folder for a file that an edit adds.
+    Edit,
 }
 
 pub struct Mirror<'a> {
@@ -60,7 +62,7 @@ impl<'a> Mirror<'a> {
     ///
     /// Installed packages are many and no edit is made in them, so only `thorough` looks there.
     pub fn update(&mut self, planted: &Planted, thorough: bool) -> Result<bool> {
-        self.remove_strays(Path::new(""), thorough)?;
+        self.remove_strays(Path::new(""), planted, thorough)?;
         let (source, mut wrote) = (self.source, false);
         let context = |path: &Path| format!("cannot copy {} to the scratch folder", path.display());
         for (path, extra) in &source.extras {
@@ -69,11 +71,17 @@ impl<'a> Mirror<'a> {
                     .with_context(|| context(path))?;
             }
         }
-        for (path, entry) in &source.entries {
-            let text = planted.get(path);
+        let kept = source.entries.iter();
+        let kept = kept.filter(|(path, _)| !planted.contains_key(*path));
+        let own = planted.iter();
+        for (path, entry) in kept.chain(own.filter_map(|(path, it)| Some((path, it.as_ref()?)))) {
             wrote |= self
-                .copy_entry(path, entry, text)
+                .copy_entry(path, entry)
                 .with_context(|| context(path))?;
+        }
+        // After a killed build, a file of no known origin would pass for that build's.
+        if wrote && planted.keys().any(|it| !source.entries.contains_key(it)) {
+            self.save()?;
         }
         Ok(wrote)
     }
@@ -127,12 +135,13 @@ impl<'a> Mirror<'a> {
         Ok(took)
     }
 
-    fn remove_strays(&mut self, folder: &Path, thorough: bool) -> Result<()> {
+    fn remove_strays(&mut self, folder: &Path, planted: &Planted, thorough: bool) -> Result<()> {
         for (path, found) in self.children(folder)? {
             let copy = self.tree.join(&path);
             let extra = self.source.extras.get(&path).map(|it| &it.kind);
             let is_built = self.origins.get(&key(&path)) == Some(&Origin::Build);
-            let belongs = match (self.source.entries.get(&path), extra) {
+            let own = planted.get(&path).map(Option::as_ref);
+            let belongs = match (own.unwrap_or(self.source.entries.get(&path)), extra) {
                 (Some(Entry::File { .. }), _) | (_, Some(ExtraKind::File { .. })) => {
                     found.is_file()
                 }
@@ -140,7 +149,8 @@ impl<'a> Mirror<'a> {
                     fs::read_link(&copy).is_ok_and(|it| it == to.target_in(&self.tree))
                 }
                 (_, Some(ExtraKind::Folder)) => found.is_dir(),
-                (None, None) => is_built,
+                (None, None) if own.is_some() => false,
+                (None, None) => is_built || planted.keys().any(|it| it.starts_with(&path)),
             };
             if !belongs {
                 self.origins.remove(&key(&path));
@@ -151,7 +161,7 @@ impl<'a> Mirror<'a> {
                 };
                 remove(&copy).with_context(|| format!("cannot remove {}", copy.display()))?;
             } else if found.is_dir() && ((thorough && !is_built) || !source::is_installed(&copy)) {
-                self.remove_strays(&path, thorough)?;
+                self.remove_strays(&path, planted, thorough)?;
             }
         }
         Ok(())
@@ -185,24 +195,16 @@ impl<'a> Mirror<'a> {
         Ok(())
     }
 
-    fn copy_entry(&mut self, path: &Path, entry: &Entry, planted: Option<&String>) -> Result<bool> {
+    fn copy_entry(&mut self, path: &Path, entry: &Entry) -> Result<bool> {
         let copy = self.tree.join(path);
-        let (bytes, digest, executable) = match (entry, planted) {
-            (Entry::Link(_), _) if copy.is_symlink() => return Ok(false),
-            (Entry::Link(to), _) => {
-                return Ok(symlink(to.target_in(&self.tree), copy).map(|()| true)?);
-            }
-            (Entry::File { executable, .. }, Some(text)) => {
-                (text.as_bytes(), digest(text), executable)
-            }
-            (
-                Entry::File {
-                    bytes,
-                    digest,
-                    executable,
-                },
-                None,
-            ) => (&bytes[..], digest.clone(), executable),
+        let (bytes, digest, executable) = match entry {
+            Entry::Link(_) if copy.is_symlink() => return Ok(false),
+            Entry::Link(to) => return Ok(symlink(to.target_in(&self.tree), copy).map(|()| true)?),
+            Entry::File {
+                bytes,
+                digest,
+                executable,
+            } => (&bytes[..], digest, executable),
         };
         let mode = if *executable { 0o755 } else { 0o644 };
         let origin = |found: &Metadata| Origin::Source {
@@ -217,6 +219,10 @@ impl<'a> Mirror<'a> {
         }
         // A write gives a new time, which is what makes a build tool look at the file again.
         if !fs::read(&copy).is_ok_and(|found| found == bytes) {
+            let is_missing = |it: &&Path| !self.tree.join(it).exists();
+            for folder in path.ancestors().skip(1).take_while(is_missing) {
+                self.origins.insert(key(folder), Origin::Edit);
+            }
             fs::create_dir_all(copy.parent().unwrap_or(&self.tree))?;
             fs::write(&copy, bytes)?;
             ensure!(

@@ -9,6 +9,8 @@ use crate::results::{LegResult, Results};
 use crate::support::text;
 use crate::verdict::Verdict;
 
+const NAMED_FILES: usize = 20;
+
 /// A line per leg, the reason under each that was not caught, and the totals.
 pub fn terminal(results: &Results) -> String {
     let width = results
@@ -17,15 +19,16 @@ pub fn terminal(results: &Results) -> String {
         .map(|leg| leg.id.len())
         .max()
         .unwrap_or(0);
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(files(results).map(|it| text::line(&it)));
     for leg in &results.legs {
         let (verdict, id) = (leg.verdict.to_string(), text::line(&leg.id));
         lines.push(format!(
             "{verdict:15} {id:width$}  {}",
             text::line(&leg.defect)
         ));
-        let is_plain =
-            leg.verdict == Verdict::Caught && leg.tests.iter().all(|it| it.remark.is_none());
+        let is_plain = leg.verdict == Verdict::Caught
+            && !leg.found
+            && leg.tests.iter().all(|it| it.remark.is_none());
         let reason = (!is_plain).then(|| leg.detail.clone());
         let notes = reason.into_iter().chain(red_tests(leg));
         lines.extend(notes.map(|note| format!("{:18}{}", "", text::line(&note))));
@@ -54,7 +57,22 @@ pub fn markdown(results: &Results) -> String {
         count => format!(" Left out as unchanged: {count}."),
     };
     let (summary, provenance) = (results.summary(), results.provenance.markdown());
-    format!("## Legs\n\n{summary}.{left_out}\n\n{table}\n{provenance}")
+    let files = String::from_iter(files(results).map(|it| format!("{}\n\n", text::markdown(&it))));
+    let table = if results.legs.is_empty() { "" } else { &table };
+    format!("## Legs\n\n{summary}.{left_out}\n\n{files}{table}\n{provenance}")
+}
+
+/// What became of the files of a reverted change.
+fn files(results: &Results) -> impl Iterator<Item = String> {
+    let lists = results
+        .change
+        .iter()
+        .flat_map(|it| [("taken out", &it.taken_out), ("kept", &it.kept)]);
+    lists.filter(|it| !it.1.is_empty()).map(|(what, files)| {
+        let (named, more) = files.split_at(files.len().min(NAMED_FILES));
+        let more = (!more.is_empty()).then(|| format!(", and {} more", more.len()));
+        format!("{what}: {}{}", named.join(", "), more.unwrap_or_default())
+    })
 }
 
 /// JUnit XML with a test suite per suite and a test case per leg.

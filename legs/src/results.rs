@@ -10,6 +10,7 @@ use crate::flaky;
 use crate::plan::Leg;
 use crate::support::machine::Provenance;
 use crate::support::shard::Shard;
+use crate::test::Test;
 use crate::verdict::{self, Evidence, Trial, Verdict};
 
 /// The version of the stored form. A new field leaves it as it is.
@@ -34,12 +35,29 @@ pub struct Results {
     /// The ids that the plans held at the revision of `--since`, and hold no longer.
     #[serde(default)]
     pub(crate) removed: Vec<String>,
+    /// Under `--revert`, the change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) change: Option<Change>,
     /// The share of `selected` that this run took.
     pub(crate) shard: Shard,
     /// False until the last leg has its verdict.
     pub complete: bool,
     /// In the order of the plan.
     pub legs: Vec<LegResult>,
+}
+
+/// A change that was reverted.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct Change {
+    /// The commits before and after it.
+    pub(crate) base: String,
+    pub(crate) end: String,
+    /// The files whose source was taken out. With none, there is no leg.
+    pub(crate) taken_out: Vec<String>,
+    /// Its other files.
+    pub(crate) kept: Vec<String>,
+    /// Whether every hunk has to be noticed.
+    pub(crate) each_hunk: bool,
 }
 
 impl Results {
@@ -56,6 +74,12 @@ impl Results {
     /// Whether the run passes. With no leg to run, nothing can fail.
     pub fn held(&self, allow_skips: bool) -> bool {
         let caught = self.count(Verdict::Caught);
+        if let Some(change) = &self.change {
+            // A hunk that cannot build alone shows nothing, either way.
+            let rest = self.legs.len() - caught - self.count(Verdict::BuildError);
+            let is_noticed = caught > 0 && (rest == 0 || !change.each_hunk);
+            return self.complete && (is_noticed || (allow_skips && change.taken_out.is_empty()));
+        }
         let excused = if allow_skips {
             self.count(Verdict::Skipped)
         } else {
@@ -71,6 +95,13 @@ impl Results {
 
     /// Such as `3 legs: 2 caught, 1 survived`.
     pub fn summary(&self) -> String {
+        if self
+            .change
+            .as_ref()
+            .is_some_and(|it| it.taken_out.is_empty())
+        {
+            return "the change has no source to take out, so no test ran".into();
+        }
         let mut counts = BTreeMap::from([(Verdict::Caught, 0)]);
         for leg in &self.legs {
             *counts.entry(leg.verdict).or_default() += 1;
@@ -110,8 +141,13 @@ pub struct LegResult {
     pub(crate) file: String,
     /// The line of the anchor, if it holds.
     pub(crate) line: Option<usize>,
-    /// As in the plan.
+    /// As in the plan, or if that names none, the test that was found to catch it.
     pub(crate) caught_by: Vec<String>,
+    /// Whether it was found so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) found: bool,
+    #[serde(skip)]
+    pub(crate) catcher: Option<Test>,
     /// How often each named test ran, and how it ended.
     #[serde(default)]
     pub(crate) tests: Vec<TestResult>,
@@ -168,8 +204,7 @@ impl From<&Trial> for TestResult {
             id: Some(trial.test.id()),
             remark: trial.defect.remark.clone(),
             runs: phases.iter().map(|it| it.runs()).sum(),
-            // The last phase has the source on which it passed in the first.
-            flaky: phases.iter().any(|it| it.is_flaky()) || after.failed > 0,
+            flaky: trial.is_flaky(),
             before,
             control,
             defect,
@@ -187,6 +222,12 @@ impl LegResult {
         took: Duration,
     ) -> Self {
         let (verdict, detail) = verdict::judge(evidence);
+        let found = leg.caught_by.is_empty() && verdict == Verdict::Caught;
+        let catcher = evidence
+            .trials()
+            .first()
+            .filter(|_| found)
+            .map(|it| it.test.clone());
         Self {
             id: leg.id.clone(),
             verdict,
@@ -195,7 +236,11 @@ impl LegResult {
             defect: leg.defect.clone(),
             file: edit.map_or(&leg.file, |it| &it.file).display().to_string(),
             line: edit.map(|it| it.line),
-            caught_by: leg.caught_by.clone(),
+            caught_by: catcher
+                .as_ref()
+                .map_or(leg.caught_by.clone(), |it| vec![it.name.clone()]),
+            found,
+            catcher,
             tests: evidence.trials().iter().map(TestResult::from).collect(),
             red,
             seconds: took.as_millis() as f64 / 1000.0,
@@ -221,6 +266,7 @@ impl Results {
             selected,
             left_out: Vec::new(),
             removed: Vec::new(),
+            change: None,
             shard: Shard::WHOLE,
             complete: false,
             legs: Vec::new(),

@@ -100,7 +100,7 @@ impl<'a> Scratch<'a> {
 
     /// Makes `edit` the only difference between the copy and the source.
     pub fn plant(&mut self, edit: &Edit) -> Result<()> {
-        self.plant_all([(edit.file.clone(), edit.text.clone())].into())
+        self.plant_all(edit.planted.clone())
     }
 
     /// Undoes a defect, and whatever a test wrote.

@@ -9,7 +9,9 @@ use crate::support::files;
 /// Vitest leaves what is in such a folder to Node, and Vite loads nothing from outside the project.
 pub const REPORTER: &str = "node_modules/legs-reporter.mjs";
 
-const SCRIPTS: [(&str, &str); 5] = [
+pub const JEST_REPORTER: &str = "node_modules/legs-jest-reporter.cjs";
+
+const SCRIPTS: [(&str, &str); 6] = [
     (
         "sitecustomize.py",
         include_str!("../python/sitecustomize.py"),
@@ -17,6 +19,7 @@ const SCRIPTS: [(&str, &str); 5] = [
     ("legs_report.py", include_str!("../python/legs_report.py")),
     ("legs_load.py", include_str!("../python/legs_load.py")),
     (REPORTER, include_str!("../js/reporter.mjs")),
+    (JEST_REPORTER, include_str!("../js/jest-reporter.cjs")),
     ("load.cjs", include_str!("../js/load.cjs")),
 ];
 

@@ -18,7 +18,7 @@ pub fn load(args: &Args, root: &Path) -> Result<Vec<Leg>> {
     plan::load(&plans(args, root), root)
 }
 
-fn plans(args: &Args, root: &Path) -> Vec<PathBuf> {
+pub fn plans(args: &Args, root: &Path) -> Vec<PathBuf> {
     if args.plan.is_empty() {
         vec![root.join("legs.toml")]
     } else {
@@ -61,6 +61,7 @@ pub fn select(args: &Args, source: &Source, legs: Vec<Leg>) -> Result<(Vec<Leg>,
         selected: legs.iter().map(|leg| leg.id.clone()).collect(),
         left_out,
         removed,
+        change: None,
         shard,
         complete: false,
         legs: Vec::new(),
@@ -70,8 +71,11 @@ pub fn select(args: &Args, source: &Source, legs: Vec<Leg>) -> Result<(Vec<Leg>,
         .enumerate()
         .filter(|&(index, _)| shard.holds(index));
     let legs: Vec<_> = legs.map(|(_, leg)| leg).collect();
-    if legs.is_empty() {
+    if legs.is_empty() && args.revert.is_none() {
         eprintln!("no leg is selected, so there is nothing to run");
+        if args.since.is_some() {
+            eprintln!("--revert tries a change that has no legs");
+        }
     }
     Ok((legs, results))
 }
@@ -79,7 +83,10 @@ pub fn select(args: &Args, source: &Source, legs: Vec<Leg>) -> Result<(Vec<Leg>,
 /// Those of `legs` that the ids name, or all if there is no id. There is at least one.
 pub fn named(args: &Args, mut legs: Vec<Leg>) -> Result<Vec<Leg>> {
     let ids: Vec<_> = args.ids.iter().chain(&args.plant).cloned().collect();
-    ensure!(!legs.is_empty(), "the plan holds no [[leg]]");
+    ensure!(
+        !legs.is_empty() || args.revert.is_some(),
+        "the plan holds no [[leg]]"
+    );
     if !ids.is_empty() {
         plan::keep(&mut legs, &ids)?;
     }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::edit::Edit;
+use crate::git::Git;
 use crate::plan::{self, Leg};
 use crate::runner;
 use crate::source::Source;
-use crate::support::process;
 
 /// The difference between a revision and the working tree.
 pub struct Changes<'a> {
@@ -27,23 +27,11 @@ impl<'a> Changes<'a> {
         plans: &[PathBuf],
         plan_folder: Option<&Path>,
     ) -> Result<Self> {
-        let git = |arguments: &[&str]| {
-            process::read(
-                Command::new("git")
-                    .current_dir(&source.root)
-                    .args(arguments),
-            )
-        };
-        let commit = git(&[
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &format!("{revision}^{{commit}}"),
-        ])
-        .with_context(|| {
+        let git = Git::at(&source.root);
+        let commit = &git.commit(revision).with_context(|| {
             format!("--since needs {revision:?} to be a commit of a git repository at the root")
         })?;
-        let commit = commit.trim();
+        let git = |arguments: &[&str]| git.line(arguments);
         let edited = git(&[
             "diff",
             "--name-only",
@@ -59,8 +47,7 @@ impl<'a> Changes<'a> {
             .map(PathBuf::from)
             .collect();
 
-        let repository =
-            PathBuf::from(git(&["rev-parse", "--show-toplevel"])?.trim_end_matches('\n'));
+        let repository = PathBuf::from(git(&["rev-parse", "--show-toplevel"])?);
         let deleted_plans = files
             .iter()
             .filter(|it| plan_folder.is_some_and(|folder| it.starts_with(folder)))
@@ -98,17 +85,25 @@ impl<'a> Changes<'a> {
     pub fn touch(&self, leg: &Leg) -> bool {
         let runner = runner::for_leg(leg, false, Vec::new());
         let touch_test = |name: &String| runner.is_changed(name, self.source, &self.files);
-        self.touch_file(leg) || self.touch_definition(leg) || leg.caught_by.iter().any(touch_test)
+        // A leg that names no test rests on all of them.
+        let touch_any = leg.caught_by.is_empty() && !self.files.is_empty();
+        touch_any
+            || self.touch_file(leg)
+            || self.touch_definition(leg)
+            || leg.caught_by.iter().any(touch_test)
     }
 
     fn touch_file(&self, leg: &Leg) -> bool {
-        let root = &self.source.root;
-        // A leg whose file is gone is selected, so that its bad anchor shows.
-        let Ok(path) = root.join(&leg.file).canonicalize() else {
+        // A leg that cannot be planted is selected, so that its bad anchor shows.
+        let Ok(edit) = Edit::new(leg, self.source) else {
             return true;
         };
-        path.strip_prefix(root)
-            .is_ok_and(|it| self.files.contains(it))
+        let patch = leg.patch_file().and_then(|it| it.canonicalize().ok());
+        let patch = patch
+            .as_deref()
+            .and_then(|it| it.strip_prefix(&self.source.root).ok());
+        let mut files = edit.planted.keys().map(PathBuf::as_path).chain(patch);
+        files.any(|it| self.files.contains(it))
     }
 
     fn touch_definition(&self, leg: &Leg) -> bool {

@@ -15,7 +15,7 @@ use crate::link::Link;
 use crate::support::process;
 
 /// A file or link of the tree.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Entry {
     File {
         bytes: Vec<u8>,
@@ -23,6 +23,37 @@ pub(crate) enum Entry {
         executable: bool,
     },
     Link(Link),
+}
+
+impl Entry {
+    pub(crate) fn file(bytes: impl Into<Vec<u8>>, executable: bool) -> Self {
+        let bytes = bytes.into();
+        Self::File {
+            digest: digest(&bytes),
+            bytes,
+            executable,
+        }
+    }
+
+    /// This file with other content.
+    pub(crate) fn with(&self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self::file(bytes, self.is_executable())
+    }
+
+    pub(crate) fn is_executable(&self) -> bool {
+        matches!(self, Self::File { executable, .. } if *executable)
+    }
+
+    pub(crate) fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::File { bytes, .. } => Some(bytes),
+            Self::Link(_) => None,
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        str::from_utf8(self.bytes()?).ok()
+    }
 }
 
 /// What the tests may need beside the source: a folder, or something that git ignores.
@@ -129,10 +160,7 @@ impl Source {
 
     /// The content of a file, if it is UTF-8 text.
     pub fn text(&self, path: &Path) -> Option<&str> {
-        match self.entries.get(path)? {
-            Entry::File { bytes, .. } => str::from_utf8(bytes).ok(),
-            Entry::Link(_) => None,
-        }
+        self.entries.get(path)?.text()
     }
 
     /// Every text file with this extension, and its text.
@@ -213,7 +241,7 @@ fn kept_though_ignored(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read_entry(root: &Path, path: &Path) -> Result<Option<Entry>> {
+pub(crate) fn read_entry(root: &Path, path: &Path) -> Result<Option<Entry>> {
     let metadata = fs::symlink_metadata(path)?;
     if metadata.is_symlink() {
         return Ok(Some(Entry::Link(Link::read(root, path)?)));
@@ -221,10 +249,6 @@ fn read_entry(root: &Path, path: &Path) -> Result<Option<Entry>> {
     if !metadata.is_file() {
         return Ok(None);
     }
-    let bytes = fs::read(path)?;
-    Ok(Some(Entry::File {
-        digest: digest(&bytes),
-        bytes,
-        executable: metadata.permissions().mode() & 0o100 != 0,
-    }))
+    let executable = metadata.permissions().mode() & 0o100 != 0;
+    Ok(Some(Entry::file(fs::read(path)?, executable)))
 }

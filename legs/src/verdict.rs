@@ -62,6 +62,11 @@ impl Trial {
     pub(crate) fn phases(&self) -> [&Tally; 4] {
         [&self.before, &self.control, &self.defect, &self.after]
     }
+
+    /// Whether it both passed and failed on the same source. The last phase has that of the first.
+    pub(crate) fn is_flaky(&self) -> bool {
+        self.phases().iter().any(|it| it.is_flaky()) || self.after.failed > 0
+    }
 }
 
 /// How far a leg got, and what was seen there.
@@ -70,6 +75,16 @@ pub(crate) enum Evidence {
     BadAnchor(String),
     Lacks(String),
     NoSuchTest(String),
+    /// A search found no catch, and with the defect this kept a test from running.
+    Unbuilt(Outcome),
+    /// A search found no test that is red with the defect.
+    Unnoticed {
+        /// Those that pass without it.
+        tests: usize,
+        /// A reverted change has tests, and none of them is known to be among those.
+        lacks_its_own: bool,
+        only_among_others: Option<Test>,
+    },
     Ran {
         trials: Vec<Trial>,
         /// The tool found nothing to compile again after the edit.
@@ -99,8 +114,44 @@ pub(crate) fn judge(evidence: &Evidence) -> (Verdict, String) {
         Evidence::BadAnchor(why) => return (Verdict::BadAnchor, why.clone()),
         Evidence::Lacks(why) => return (Verdict::Skipped, why.clone()),
         Evidence::NoSuchTest(why) => return (Verdict::NoSuchTest, why.clone()),
+        Evidence::Unbuilt(outcome) => {
+            return match outcome {
+                Outcome::Unbuilt(error) => (
+                    Verdict::BuildError,
+                    format!("the tests do not build with the defect: {error}"),
+                ),
+                Outcome::Unstarted(error) => (
+                    Verdict::BuildError,
+                    format!("a test could not start with the defect: {error}"),
+                ),
+                _ => (
+                    Verdict::Timeout,
+                    "the build with the defect reached a limit".into(),
+                ),
+            };
+        }
+        Evidence::Unnoticed {
+            tests,
+            lacks_its_own,
+            only_among_others,
+        } => {
+            let mut why =
+                format!("no test goes red with the defect, of {tests} that pass without it");
+            if *lacks_its_own {
+                why += "; if the change's own tests need features or flags, give --command";
+            }
+            why.extend(
+                only_among_others
+                    .iter()
+                    .map(|it| format!("; {it} failed among the others, but not alone")),
+            );
+            return (Verdict::Survived, why);
+        }
         Evidence::Ran { trials, .. } if trials.is_empty() => {
-            return (Verdict::NoSuchTest, "`caught_by` names no test".into());
+            return (
+                Verdict::NoSuchTest,
+                "`caught_by` names no test; --matrix looks for one".into(),
+            );
         }
         Evidence::Ran {
             trials,

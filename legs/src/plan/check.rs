@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{Leg, RunnerKind, Setup};
+use crate::edit::Edit;
 use crate::load::Language;
 use crate::source::Source;
 
@@ -47,13 +48,11 @@ pub fn setup(setup: &Setup) -> Result<()> {
 
 /// An exit status cannot tell a failed test from a file that does not load, so something else has to.
 pub fn builds(legs: &[Leg], source: &Source) -> Result<()> {
-    for leg in legs.iter().filter(|it| it.setup.needs_a_check()) {
-        let path = source
-            .root
-            .join(&leg.file)
-            .canonicalize()
-            .unwrap_or_default();
-        let file = path.strip_prefix(&source.root).unwrap_or(&path);
+    let legs = legs.iter().filter(|it| it.setup.needs_a_check());
+    let edits = legs.filter_map(|leg| Some((leg, Edit::new(leg, source).ok()?)));
+    let files = edits.flat_map(|(leg, it)| it.planted.into_keys().map(move |file| (leg, file)));
+    for (leg, file) in files {
+        let file = &*file;
         ensure!(
             (source.text(file)).is_none_or(|it| Language::of(file, it).is_some()),
             "{} is not a valid plan: the leg {:?} edits {}, in a language that cannot be checked. \
@@ -61,7 +60,7 @@ pub fn builds(legs: &[Leg], source: &Source) -> Result<()> {
              `build = \"true\"`. Or add `report`, if the command writes JUnit XML",
             leg.plan.display(),
             leg.id,
-            leg.file.display()
+            file.display()
         );
     }
     Ok(())
@@ -70,14 +69,33 @@ pub fn builds(legs: &[Leg], source: &Source) -> Result<()> {
 pub fn leg(leg: &Leg) -> Result<()> {
     let (id, runner) = (&leg.id, leg.setup.runner);
     ensure!(!id.is_empty(), "a leg has no id");
-    ensure!(leg.file != Path::new(""), "the leg {id:?} has no `file`");
+    ensure!(
+        leg.find.is_some() == leg.replace.is_some(),
+        "the leg {id:?} needs both `find` and `replace`"
+    );
+    ensure!(
+        leg.anchors().next().is_some() != leg.patch.is_some(),
+        "the leg {id:?} needs either edits, with `find` and `replace`, or a `patch`"
+    );
+    ensure!(
+        leg.anchors().all(|(file, ..)| file != Path::new("")),
+        "the leg {id:?} has no `file`"
+    );
+    ensure!(
+        leg.control.is_none() || leg.find.is_some(),
+        "the leg {id:?} has a `control` and no `find`"
+    );
     ensure!(
         runner == RunnerKind::Cargo || leg.features.is_empty(),
         "the leg {id:?} has `features`, which are for the runner `cargo`"
     );
     ensure!(
-        leg.target.is_none() || matches!(runner, RunnerKind::Cargo | RunnerKind::Vitest),
-        "the leg {id:?} has a `target`, which is for the runner `cargo` or `vitest`"
+        leg.target.is_none()
+            || matches!(
+                runner,
+                RunnerKind::Cargo | RunnerKind::Vitest | RunnerKind::Jest
+            ),
+        "the leg {id:?} has a `target`, which is for the runner `cargo`, `vitest` or `jest`"
     );
     ensure!(
         leg.package.is_empty()

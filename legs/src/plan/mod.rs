@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 mod detect;
+mod script;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -10,12 +11,14 @@ use anyhow::{Context, Result, ensure};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
+use crate::args::Given;
+use crate::revert::Reverted;
 use crate::support::{files, text};
 
 /// One named defect and the tests that must catch it.
 ///
 /// Shards are matched by the hash of its JSON, so a field that a plan need not have is left out.
-#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Leg {
     /// A name that no other leg has.
@@ -26,9 +29,18 @@ pub struct Leg {
     #[serde(default)]
     pub file: PathBuf,
     /// Text that occurs once in the file.
-    pub(crate) find: String,
+    pub(crate) find: Option<String>,
     /// That text with the defect.
-    pub(crate) replace: String,
+    pub(crate) replace: Option<String>,
+    /// Further edits, or all of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) edit: Vec<Anchor>,
+    /// In the place of any edit: a patch file, relative to the plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) patch: Option<PathBuf>,
+    /// In the place of any edit: a part of a change in git.
+    #[serde(skip)]
+    pub(crate) reverted: Option<Reverted>,
     /// The cargo or Go package that holds the tests, or their suite or class in a JUnit report.
     #[serde(default)]
     pub(crate) package: String,
@@ -37,7 +49,8 @@ pub struct Leg {
     pub(crate) features: BTreeSet<String>,
     /// The cargo target or vitest project that holds the tests.
     pub(crate) target: Option<String>,
-    /// The tests that must all fail.
+    /// The tests that must all fail. With none, a search for one is needed.
+    #[serde(default)]
     pub(crate) caught_by: Vec<String>,
     /// Architectures, systems and CPU features.
     #[serde(default)]
@@ -56,7 +69,36 @@ pub struct Leg {
     pub(crate) plan: PathBuf,
 }
 
+/// One of the edits of a leg.
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Anchor {
+    /// By default the leg's.
+    file: Option<PathBuf>,
+    find: String,
+    replace: String,
+}
+
 impl Leg {
+    /// The file, `find` and `replace` of each edit.
+    pub(crate) fn anchors(&self) -> impl Iterator<Item = (&Path, &str, &str)> {
+        let own = self.find.as_deref().zip(self.replace.as_deref());
+        let own = own.map(|(find, replace)| (&*self.file, find, replace));
+        let more = self.edit.iter();
+        let more = more.map(|it| {
+            (
+                &**it.file.as_ref().unwrap_or(&self.file),
+                &*it.find,
+                &*it.replace,
+            )
+        });
+        own.into_iter().chain(more)
+    }
+
+    pub(crate) fn patch_file(&self) -> Option<PathBuf> {
+        Some(self.plan.parent()?.join(self.patch.as_ref()?))
+    }
+
     /// The name of its plan.
     pub(crate) fn suite(&self) -> String {
         self.plan
@@ -80,6 +122,8 @@ pub(crate) enum RunnerKind {
     Pytest,
     /// `vitest run`.
     Vitest,
+    /// `jest`.
+    Jest,
     /// The plan's own command, judged by its exit status.
     Command,
     /// The plan's own command, judged by the JUnit XML that it writes.
@@ -165,11 +209,11 @@ impl Default for Words {
 }
 
 impl Words {
-    fn split(self) -> Result<Vec<String>> {
+    fn split(&self) -> Result<Vec<String>> {
         match self {
-            Self::List(words) => Ok(words),
+            Self::List(words) => Ok(words.clone()),
             Self::Line(line) => {
-                shlex::split(&line).with_context(|| format!("{line:?} has an open quote"))
+                shlex::split(line).with_context(|| format!("{line:?} has an open quote"))
             }
         }
     }
@@ -185,6 +229,31 @@ pub(crate) fn parse(text: &str, plan: &Path, root: &Path) -> Result<Vec<Leg>> {
     Ok(legs)
 }
 
+/// The settings of a plan, as a leg that has nothing else. The plan need not exist.
+///
+/// `given` replace its own. If no runner is named, the `changed` files help to find it.
+pub(crate) fn template(path: &Path, given: &Given, root: &Path, changed: &[&Path]) -> Result<Leg> {
+    let text = path.exists().then(|| files::read_text(path)).transpose()?;
+    let template = || {
+        let mut plan: Plan = toml::from_str(text.as_deref().unwrap_or_default())?;
+        if let Some(command) = &given.command {
+            (plan.runner, plan.command) = (None, Words::Line(command.clone()));
+            (plan.report, plan.build) = (given.report.clone(), Words::default());
+        }
+        anyhow::Ok(Leg {
+            setup: plan.setup(root, changed)?,
+            features: plan.features,
+            needs: plan.needs,
+            plan: path.into(),
+            ..Leg::default()
+        })
+    };
+    template().with_context(|| match text {
+        Some(_) => format!("{} is not a valid plan", path.display()),
+        None => "cannot tell how to run the tests; give --command, or settings in legs.toml".into(),
+    })
+}
+
 fn legs_of(text: &str, root: &Path) -> Result<Vec<Leg>> {
     let (mut plan, own): (Plan, OwnKeys) = (toml::from_str(text)?, toml::from_str(text)?);
     for (leg, own) in plan.leg.iter_mut().zip(own.leg) {
@@ -197,28 +266,35 @@ fn legs_of(text: &str, root: &Path) -> Result<Vec<Leg>> {
         }
         inherit!(file package features target needs);
     }
-    let command = plan.command.split()?;
-    let setup = Setup {
-        runner: match (plan.runner, &plan.report) {
-            (None | Some(RunnerKind::Command), Some(_)) => RunnerKind::Junit,
-            (Some(runner), _) => runner,
-            (None, None) => detect::runner(root, &command, &plan.leg)?,
-        },
-        command,
-        report: plan.report,
-        build: plan.build.split()?,
-        env: plan.env,
-        leave_out: plan.leave_out,
-        batch: plan.batch,
-        keep_lints: plan.keep_lints,
-        share_builds: plan.share_builds,
-    };
-    check::setup(&setup)?;
+    let setup = plan.setup(root, &[])?;
     for leg in &mut plan.leg {
         leg.setup = setup.clone();
         check::leg(leg)?;
     }
     Ok(plan.leg)
+}
+
+impl Plan {
+    fn setup(&self, root: &Path, changed: &[&Path]) -> Result<Setup> {
+        let mut setup = Setup {
+            runner: RunnerKind::default(),
+            command: self.command.split()?,
+            report: self.report.clone(),
+            build: self.build.split()?,
+            env: self.env.clone(),
+            leave_out: self.leave_out.clone(),
+            batch: self.batch,
+            keep_lints: self.keep_lints,
+            share_builds: self.share_builds,
+        };
+        match (self.runner, &self.report) {
+            (None | Some(RunnerKind::Command), Some(_)) => setup.runner = RunnerKind::Junit,
+            (Some(runner), _) => setup.runner = runner,
+            (None, None) => detect::complete(&mut setup, root, &self.leg, changed)?,
+        }
+        check::setup(&setup)?;
+        Ok(setup)
+    }
 }
 
 /// The legs of all `plans`, in order, for the project in `root`.

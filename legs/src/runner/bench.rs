@@ -32,11 +32,23 @@ pub struct Bench<'a, 'source> {
     /// These bound each run of a test.
     pub timeout: Duration,
     pub memory: ByteSize,
+    /// Bounds a run of many tests, if their time is known or is to be measured.
+    pub suite_time: Option<Duration>,
     /// Each command with its output.
     pub log: String,
 }
 
-impl Bench<'_, '_> {
+impl<'a, 'source> Bench<'a, 'source> {
+    pub fn new(scratch: &'a mut Scratch<'source>, timeout: Duration, memory: ByteSize) -> Self {
+        Self {
+            scratch,
+            timeout,
+            memory,
+            suite_time: None,
+            log: String::new(),
+        }
+    }
+
     /// The command `words`, in the copy and with the plan's variables.
     pub fn command(&self, setup: &Setup, words: &[String]) -> Command {
         // Our own variables have to come after those that a command begins with.
@@ -71,7 +83,7 @@ impl Bench<'_, '_> {
     }
 
     pub fn suite_limit(&self) -> Duration {
-        SUITE_LIMIT.max(self.timeout)
+        self.suite_time.unwrap_or(SUITE_LIMIT.max(self.timeout))
     }
 
     /// Runs a command that builds, and logs nothing. What it writes into the copy stays there.

@@ -81,7 +81,7 @@ impl Runner for OwnCommand {
         Ok(vec![Report::new(&finished, began, None)])
     }
 
-    fn run_all(&self, _: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
+    fn run_all(&self, _: &mut Bench, _: Option<&[Test]>) -> Result<BTreeMap<Test, Outcome>> {
         Ok(BTreeMap::new())
     }
 

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::bench::{self, Bench};
 use super::report::Event;
-use super::{Build, Report, Runner, Words, gist, literal};
+use super::{Build, Report, Runner, Words, gist, literal, run_each};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
 use crate::source::Source;
@@ -160,7 +160,8 @@ impl Runner for Go {
 
     /// The leg's package and our `-run` replace those of the command.
     fn leaves_out(&self, bench: &mut Bench, test: &Test) -> Result<bool> {
-        if self.has_package && !self.of_command.is_empty() {
+        let is_all = self.of_command == ["./..."] && !self.has_package;
+        if !self.of_command.is_empty() && !is_all && (self.has_package || self.is_wide()) {
             let list = [
                 vec!["go".into(), "list".into()],
                 Words::options(&self.start, &["-C"]),
@@ -198,8 +199,55 @@ impl Runner for Go {
         Ok(vec![self.report(bench, Some(test), bench.timeout)?])
     }
 
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        Ok(self.report(bench, None, bench.suite_limit())?.outcomes())
+    fn run_all(
+        &self,
+        bench: &mut Bench,
+        among: Option<&[Test]>,
+    ) -> Result<BTreeMap<Test, Outcome>> {
+        let whole_package = |test: &Test| Test {
+            name: String::new(),
+            ..self.selection(test)
+        };
+        run_each(among, whole_package, |it| {
+            self.report(bench, it.as_ref(), bench.suite_limit())
+        })
+    }
+
+    /// From their text. A run shows any that Go does not take for a test.
+    fn tests_in(&self, bench: &mut Bench, files: &BTreeSet<PathBuf>) -> Result<Vec<Test>> {
+        let (source, mut tests) = (bench.scratch.source, Vec::new());
+        for file in files
+            .iter()
+            .filter(|it| it.to_string_lossy().ends_with("_test.go"))
+        {
+            let folder = Path::new(module(source).unwrap_or_default()).join(file);
+            let package = folder.parent().unwrap_or(&folder).display().to_string();
+            let lines = source.text(file).unwrap_or_default().lines();
+            let names = lines.filter_map(|it| Some(it.strip_prefix("func ")?.split_once('(')?.0));
+            let is_test = |name: &&str| {
+                ["Test", "Example", "Fuzz"]
+                    .iter()
+                    .any(|it| name.starts_with(it))
+            };
+            tests.extend(names.filter(is_test).map(|name| Test {
+                package: package.clone(),
+                ..Test::named(name)
+            }));
+        }
+        Ok(tests)
+    }
+
+    fn is_surely_in(&self, _: &Test, _: &BTreeSet<PathBuf>) -> bool {
+        true
+    }
+
+    fn package_of(&self, test: &Test, source: &Source) -> Option<String> {
+        let folder = module(source).and_then(|it| Path::new(&test.package).strip_prefix(it).ok());
+        Some(match folder {
+            Some(it) if it == Path::new("") => ".".into(),
+            Some(it) => format!("./{}", it.display()),
+            None => test.package.clone(),
+        })
     }
 
     /// The test files of a package are compiled together, and any of them can hold a helper.

@@ -4,12 +4,12 @@ pub mod bench;
 mod cargo;
 mod command;
 mod go;
+mod javascript;
 mod junit;
 mod plugin;
 mod pytest;
 pub mod python;
 mod report;
-mod vitest;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -93,6 +93,29 @@ pub trait Runner: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The tests of `files` and perhaps others, on clean source. None if they do not build.
+    fn tests_in(&self, bench: &mut Bench, _files: &BTreeSet<PathBuf>) -> Result<Vec<Test>> {
+        match self.build(bench, None)? {
+            Build::Done => self.list(bench),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// The file of `test`, if its name tells it.
+    fn file_of<'a>(&self, _: &'a Test) -> Option<&'a Path> {
+        None
+    }
+
+    /// For one of [`Self::tests_in`].
+    fn is_surely_in(&self, test: &Test, files: &BTreeSet<PathBuf>) -> bool {
+        self.file_of(test).is_some_and(|it| files.contains(it))
+    }
+
+    /// The `package` with which a plan names `test`.
+    fn package_of(&self, test: &Test, _: &Source) -> Option<String> {
+        Some(test.package.clone()).filter(|it| !it.is_empty())
+    }
+
     /// The end of the message for a test that was not found: where else it might be.
     fn unsearched(&self) -> String {
         String::new()
@@ -101,8 +124,9 @@ pub trait Runner: Send + Sync {
     /// Runs a [selection](Self::selection), at least once and at most `times` times.
     fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Report>>;
 
-    /// Runs all tests together, and gives the outcome of those that the tool reports on.
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>>;
+    /// Runs all tests together, or at least those `among`. Gives the outcome of those that the tool reports on.
+    fn run_all(&self, bench: &mut Bench, among: Option<&[Test]>)
+    -> Result<BTreeMap<Test, Outcome>>;
 
     /// Whether the test `name` may differ because of the `changed` files. Builds nothing.
     ///
@@ -122,7 +146,7 @@ pub fn for_leg(leg: &Leg, whole: bool, names: Vec<String>) -> Box<dyn Runner> {
         RunnerKind::Cargo => Box::new(cargo::Cargo::new(leg, whole)),
         RunnerKind::Go => Box::new(go::Go::new(leg)),
         RunnerKind::Pytest => Box::new(pytest::Pytest::new(setup)),
-        RunnerKind::Vitest => Box::new(vitest::Vitest::new(setup)),
+        RunnerKind::Vitest | RunnerKind::Jest => Box::new(javascript::JavaScript::new(setup)),
         RunnerKind::Command => Box::new(command::OwnCommand { setup, names }),
         RunnerKind::Junit => Box::new(junit::Junit::new(leg)),
     }
@@ -133,7 +157,7 @@ pub fn versions(legs: &[Leg], scratch: &Scratch) -> BTreeMap<String, String> {
     let asks = legs.iter().filter_map(|leg| match leg.setup.runner {
         RunnerKind::Cargo => Some(("rustc", "--version")),
         RunnerKind::Go => Some(("go", "version")),
-        RunnerKind::Vitest => Some(("node", "--version")),
+        RunnerKind::Vitest | RunnerKind::Jest => Some(("node", "--version")),
         RunnerKind::Pytest | RunnerKind::Command | RunnerKind::Junit => None,
     });
     let ask = |(tool, flag): (&str, &str)| {
@@ -145,6 +169,20 @@ pub fn versions(legs: &[Leg], scratch: &Scratch) -> BTreeMap<String, String> {
         .into_iter()
         .filter_map(ask)
         .collect()
+}
+
+/// Runs all tests with `None`, or else once for each of the places of the tests `among`.
+fn run_each<'a, P: Ord>(
+    among: Option<&'a [Test]>,
+    place: impl Fn(&'a Test) -> P,
+    mut run: impl FnMut(Option<P>) -> Result<Report>,
+) -> Result<BTreeMap<Test, Outcome>> {
+    let places = among.map(|it| BTreeSet::from_iter(it.iter().map(|it| Some(place(it)))));
+    let mut outcomes = BTreeMap::new();
+    for place in places.unwrap_or([None].into()) {
+        outcomes.extend(run(place)?.outcomes());
+    }
+    Ok(outcomes)
 }
 
 /// A pattern for exactly `text`, in the regular expressions of both Go and JavaScript.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::bench::{BUILD_LIMIT, Bench};
-use super::{Report, Runner, Words, is_test_file_changed, plugin, python};
+use super::{Report, Runner, Words, is_test_file_changed, plugin, python, run_each};
 use crate::load::{self, Answer, Language};
 use crate::plan::Setup;
 use crate::scratch::Scratch;
@@ -127,14 +127,20 @@ impl Runner for Pytest {
         )?])
     }
 
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
-        let report = self.report(
-            bench,
-            None,
-            "--continue-on-collection-errors",
-            bench.suite_limit(),
-        )?;
-        Ok(report.outcomes())
+    fn run_all(
+        &self,
+        bench: &mut Bench,
+        among: Option<&[Test]>,
+    ) -> Result<BTreeMap<Test, Outcome>> {
+        let file = |test: &Test| Test::named(file_of(&test.name).to_string_lossy());
+        let flag = "--continue-on-collection-errors";
+        run_each(among, file, |it| {
+            self.report(bench, it.as_ref(), flag, bench.suite_limit())
+        })
+    }
+
+    fn file_of<'a>(&self, test: &'a Test) -> Option<&'a Path> {
+        Some(file_of(&test.name))
     }
 
     fn is_changed(&self, name: &str, _: &Source, changed: &BTreeSet<PathBuf>) -> bool {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::group::Group;
-use super::phase::{Habit, Phase};
+use super::phase::{self, Habit, Phase};
 use crate::edit::Control;
 use crate::mirror::Planted;
 use crate::nearest;
@@ -28,10 +28,11 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn take(bench: &mut Bench, group: &Group, matrix: bool) -> Result<Self> {
+    /// The first phase alone, which finds the tests.
+    pub fn of_clean_source(bench: &mut Bench, group: &Group, matrix: bool) -> Result<Self> {
         let mut baseline = Self::default();
         let runner = &*group.runner;
-        let mut phase = Phase::begin(bench, runner, "Without a defect", Planted::new(), None)?;
+        let mut phase = Phase::begin(bench, runner, phase::CLEAN, Planted::new(), None)?;
         for job in &group.jobs {
             let evidence = baseline.run_clean(&mut phase, group, job.leg)?;
             baseline.evidence.push(evidence);
@@ -40,6 +41,11 @@ impl Baseline {
             let known = runner.list(phase.bench)?;
             baseline.green = passed(phase.run_all(&known)?);
         }
+        Ok(baseline)
+    }
+
+    pub fn take(bench: &mut Bench, group: &Group, matrix: bool) -> Result<Self> {
+        let mut baseline = Self::of_clean_source(bench, group, matrix)?;
 
         // One build serves the controls of many files. A leg that fails there gets its own control alone.
         let is_green = |index: &usize| {
@@ -177,9 +183,8 @@ impl Baseline {
     /// Runs the tests of `jobs` with all of their controls planted.
     fn run_control(&mut self, bench: &mut Bench, group: &Group, jobs: &[usize]) -> Result<()> {
         let controls = jobs.iter().map(|&it| &group.jobs[it].edit.control);
-        let planted = Planted::from_iter(controls.map(|it| (it.file.clone(), it.text.clone())));
-        let files = Vec::from_iter(planted.keys().map(|it| it.display().to_string()));
-        let title = format!("With a harmless edit to {}", files.join(", "));
+        let planted = Planted::from_iter(controls.flat_map(|it| it.planted.clone()));
+        let title = Control::title(&planted);
         let trials = jobs.iter().flat_map(|&it| self.evidence[it].trials());
         let tests = Vec::from_iter(BTreeSet::from_iter(trials.map(|it| it.test.clone())));
 
@@ -205,7 +210,7 @@ impl Baseline {
     }
 }
 
-fn is_in_target(test: &Test, leg: &Leg) -> bool {
+pub fn is_in_target(test: &Test, leg: &Leg) -> bool {
     let both = test.target.as_ref().zip(leg.target.as_ref());
     both.is_none_or(|(target, name)| target.is_called(name))
 }

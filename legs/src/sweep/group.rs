@@ -26,6 +26,10 @@ impl<'a> Group<'a> {
     ///
     /// Under `matrix` all targets of a package are built, so they make one group.
     pub fn all(jobs: Vec<Job<'a>>, matrix: bool) -> Vec<Self> {
+        let names = jobs
+            .iter()
+            .map(|it| (it.leg.setup.clone(), it.leg.caught_by.clone()));
+        let names = Vec::from_iter(names);
         let mut sets: Vec<(String, Vec<Job>)> = Vec::new();
         for job in jobs {
             let Leg {
@@ -41,7 +45,8 @@ impl<'a> Group<'a> {
                     setup,
                     package,
                     features,
-                    target.as_ref().filter(|_| !matrix)
+                    target.as_ref().filter(|_| !matrix),
+                    job.leg.caught_by.is_empty()
                 )
             ));
             match sets.iter_mut().find(|(it, _)| *it == key) {
@@ -51,11 +56,17 @@ impl<'a> Group<'a> {
         }
         sets.sort_by_key(|(_, jobs)| jobs.len());
         let group = |(key, jobs): (String, Vec<Job<'a>>)| {
-            let names = BTreeSet::from_iter(jobs.iter().flat_map(|it| it.leg.caught_by.clone()));
+            let names = names.iter().filter(|it| it.0 == jobs[0].leg.setup);
+            let names = BTreeSet::from_iter(names.flat_map(|it| it.1.clone()));
             let runner = runner::for_leg(jobs[0].leg, matrix, Vec::from_iter(names));
             Self { key, runner, jobs }
         };
         sets.into_iter().map(group).collect()
+    }
+
+    /// Whether its legs name no tests.
+    pub fn is_a_search(&self) -> bool {
+        self.jobs[0].leg.caught_by.is_empty()
     }
 
     /// What to call it in a message.

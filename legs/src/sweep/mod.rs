@@ -9,6 +9,7 @@ mod recorder;
 mod repeats;
 #[cfg(test)]
 mod scripted;
+mod search;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -19,6 +20,7 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 
+use self::baseline::Baseline;
 use self::group::{Group, Job};
 use self::planter::Planter;
 use self::queue::Queue;
@@ -56,12 +58,7 @@ impl<'a> Sweep<'a> {
         let groups = Vec::from_iter(groups.into_iter().map(|it| (it, OnceLock::new())));
         let ended = parallel::map(copies, |scratch| {
             let mut worker = Worker {
-                bench: Bench {
-                    scratch,
-                    timeout: self.timeout,
-                    memory: self.memory,
-                    log: String::new(),
-                },
+                bench: Bench::new(scratch, self.timeout, self.memory),
                 groups: &groups,
                 queue: &queue,
                 recorder: &recorder,
@@ -74,6 +71,26 @@ impl<'a> Sweep<'a> {
         ended.map(drop)
     }
 
+    /// Runs each named test on clean source, and tells what is seen of each leg that gets so far.
+    pub fn find_tests(&self, scratch: &mut Scratch) -> Result<Vec<(&'a Leg, Evidence)>> {
+        let job = |leg: &'a Leg| {
+            Some(Job {
+                leg,
+                edit: Edit::new(leg, self.source).ok()?,
+            })
+        };
+        let legs = self
+            .legs
+            .iter()
+            .filter(|it| !it.caught_by.is_empty() && needs::unmet(&it.needs).is_none());
+        let (mut bench, mut found) = (Bench::new(scratch, self.timeout, self.memory), Vec::new());
+        for group in Group::all(legs.filter_map(job).collect(), false) {
+            let baseline = Baseline::of_clean_source(&mut bench, &group, false)?;
+            found.extend(group.jobs.iter().map(|it| it.leg).zip(baseline.evidence));
+        }
+        Ok(found)
+    }
+
     /// The legs that are worth a build. The others get their verdicts.
     fn admit(&self, recorder: &Recorder) -> Result<Vec<Job<'a>>> {
         let mut jobs = Vec::new();
@@ -81,7 +98,9 @@ impl<'a> Sweep<'a> {
             let (edit, evidence) = match (Edit::new(leg, self.source), needs::unmet(&leg.needs)) {
                 (Err(why), _) => (None, Evidence::BadAnchor(why)),
                 (Ok(edit), Some(why)) => (Some(edit), Evidence::Lacks(why)),
-                (Ok(edit), None) if leg.caught_by.is_empty() => {
+                (Ok(edit), None)
+                    if leg.caught_by.is_empty() && !self.matrix && leg.reverted.is_none() =>
+                {
                     (Some(edit), Evidence::of(Vec::new()))
                 }
                 (Ok(edit), None) => {

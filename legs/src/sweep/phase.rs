@@ -11,6 +11,11 @@ use crate::runner::{Bench, Build, Report, Runner};
 use crate::support::process::Limit;
 use crate::test::{Outcome, Run, Tally, Test};
 
+/// What the phases are called in a log.
+pub const CLEAN: &str = "Without a defect";
+pub const DEFECT: &str = "With the defect";
+pub const UNDONE: &str = "With the defect undone";
+
 /// One state of the source, built.
 pub struct Phase<'a, 'copy, 'source> {
     pub bench: &'a mut Bench<'copy, 'source>,
@@ -122,8 +127,7 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
             return Ok(false);
         }
         let none = Test::named(format!("{} has no namesake like this", test.name));
-        let outcome = self.report(&none, 0, 1)?.of(&none).outcome;
-        Ok(!matches!(outcome, Outcome::Stopped { .. }))
+        Ok(!matches!(self.run_once(&none)?, Outcome::Stopped { .. }))
     }
 
     /// Runs `test` `times` times, or until its runs disagree.
@@ -169,18 +173,32 @@ impl<'a, 'copy, 'source> Phase<'a, 'copy, 'source> {
         Ok(&reports[number])
     }
 
+    /// How `test` fares alone, in one run.
+    pub fn run_once(&mut self, test: &Test) -> Result<Outcome> {
+        Ok(self.report(test, 0, 1)?.of(test).outcome)
+    }
+
     /// The outcome of every test, or `None` if they do not all build.
     ///
     /// Those of `known` on which a run of all does not report, as after an abort, run alone.
     pub fn run_all(&mut self, known: &[Test]) -> Result<Option<BTreeMap<Test, Outcome>>> {
+        self.run_among(None, known)
+    }
+
+    /// [`Self::run_all`], or only as many tests as run together with those `among`.
+    pub fn run_among(
+        &mut self,
+        among: Option<&[Test]>,
+        known: &[Test],
+    ) -> Result<Option<BTreeMap<Test, Outcome>>> {
         self.bench.scratch.tidy()?;
-        if !matches!(self.runner.build(self.bench, None)?, Build::Done) {
+        if !matches!(self.runner.build(self.bench, among)?, Build::Done) {
             return Ok(None);
         }
-        let mut outcomes = self.runner.run_all(self.bench)?;
+        let mut outcomes = self.runner.run_all(self.bench, among)?;
         for test in known {
             if !outcomes.contains_key(test) {
-                outcomes.insert(test.clone(), self.report(test, 0, 1)?.of(test).outcome);
+                outcomes.insert(test.clone(), self.run_once(test)?);
             }
         }
         Ok(Some(outcomes))

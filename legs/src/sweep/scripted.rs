@@ -170,7 +170,7 @@ impl Runner for Tool {
     }
 
     /// Does not get as far as `a`, as after an abort.
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
+    fn run_all(&self, bench: &mut Bench, _: Option<&[Test]>) -> Result<BTreeMap<Test, Outcome>> {
         self.0.lock().unwrap().push("all".into());
         let tests = self.list(bench)?.into_iter().skip(1);
         let outcome = |test: Test| (test.clone(), self.outcome(bench, &test));
@@ -228,12 +228,11 @@ pub fn sweep(head: &str, legs: &[&str], matrix: bool) -> Result<Swept> {
     let queue = &Queue::new([legs.len()]);
     let work = || {
         Worker {
-            bench: Bench {
-                scratch: &mut Scratch::open(&source, state.path(), "copy")?,
-                timeout: Duration::ZERO,
-                memory: Default::default(),
-                log: String::new(),
-            },
+            bench: Bench::new(
+                &mut Scratch::open(&source, state.path(), "copy")?,
+                Duration::ZERO,
+                Default::default(),
+            ),
             groups: &[(group, OnceLock::new())],
             queue,
             recorder: &Recorder {

@@ -8,10 +8,11 @@ use anyhow::Result;
 
 use super::baseline::Baseline;
 use super::group::{Group, Job};
-use super::phase::Phase;
+use super::phase::{Phase, UNDONE};
 use super::planter::Planter;
 use super::queue::Queue;
 use super::recorder::Recorder;
+use super::search::{Known, Search};
 use crate::mirror::Planted;
 use crate::results::LegResult;
 use crate::runner::Bench;
@@ -46,6 +47,10 @@ impl<'a> Worker<'a, '_, '_> {
     pub fn run(&mut self) -> Result<()> {
         while let Some(index) = self.queue.next_group(|it| self.mark(it).exists()) {
             let (group, shared) = &self.groups[index];
+            if group.is_a_search() {
+                self.search(index, group)?;
+                continue;
+            }
             if shared.get().is_none() {
                 let note = format!("building and testing {} without a defect", group.name());
                 self.recorder.progress.note(&note);
@@ -55,6 +60,33 @@ impl<'a> Worker<'a, '_, '_> {
             while self.try_batch(index, group, shared.wait())? {
                 files::write(&self.mark(index), "")?;
             }
+        }
+        Ok(())
+    }
+
+    fn search(&mut self, index: usize, group: &'a Group<'a>) -> Result<()> {
+        let mut known = Known::default();
+        while let Some(number) = self.queue.take(index, |_| true) {
+            let (job, start) = (&group.jobs[number], Instant::now());
+            self.recorder.progress.begin(&job.leg.id);
+            self.recorder.progress.note(&format!(
+                "{}: looking for a test that catches it",
+                job.leg.id
+            ));
+            let search = Search {
+                bench: &mut self.bench,
+                planter: &mut self.planter,
+                known: &mut known,
+                group,
+                job,
+                matrix: self.matrix,
+                seen: Default::default(),
+            };
+            let (evidence, red) = search.run()?;
+            let result = LegResult::new(job.leg, Some(&job.edit), &evidence, red, start.elapsed());
+            self.recorder
+                .record(result, &std::mem::take(&mut self.bench.log))?;
+            files::write(&self.mark(index), "")?;
         }
         Ok(())
     }
@@ -169,13 +201,7 @@ impl<'a> Worker<'a, '_, '_> {
                 .map(|it| it.test.clone()),
         );
         let (bench, runner) = (&mut self.bench, &*group.runner);
-        let mut phase = Phase::begin(
-            bench,
-            runner,
-            "With the defect undone",
-            Planted::new(),
-            Some(&tests),
-        )?;
+        let mut phase = Phase::begin(bench, runner, UNDONE, Planted::new(), Some(&tests))?;
         let build_log = std::mem::take(&mut phase.bench.log);
         let share = start.elapsed().div_f64(attempts.len() as f64);
         let mut done = Vec::new();

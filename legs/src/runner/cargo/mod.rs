@@ -287,6 +287,23 @@ impl Runner for Cargo {
         Ok(tests_of(self.binaries(bench)?).chain(doctests).collect())
     }
 
+    /// No doctests, whose list takes a run of rustdoc.
+    fn tests_in(&self, bench: &mut Bench, _: &BTreeSet<PathBuf>) -> Result<Vec<Test>> {
+        Ok(match self.build(bench, None)? {
+            Build::Done => tests_of(self.binaries(bench)?).collect(),
+            _ => Vec::new(),
+        })
+    }
+
+    fn is_surely_in(&self, test: &Test, files: &BTreeSet<PathBuf>) -> bool {
+        let target = test.target.as_ref().filter(|it| it.kind == "test");
+        target.is_some_and(|it| {
+            files
+                .iter()
+                .any(|file| file.file_stem() == Some(it.name.as_ref()))
+        })
+    }
+
     fn unsearched(&self) -> String {
         let (Some(workspace), Some(built), None) =
             (self.workspace.get(), self.built.get(), &self.target)
@@ -328,10 +345,20 @@ impl Runner for Cargo {
     }
 
     /// A failure is left out, so that the test runs again alone.
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
+    fn run_all(
+        &self,
+        bench: &mut Bench,
+        among: Option<&[Test]>,
+    ) -> Result<BTreeMap<Test, Outcome>> {
+        let wanted = among.map(|it| BTreeSet::from_iter(it.iter().filter_map(Binary::of)));
+        let wants =
+            |is_it: &dyn Fn(&Binary) -> bool| wanted.as_ref().is_none_or(|it| it.iter().any(is_it));
         let (mut passed, all) = (Vec::new(), self.command.harness(&[]));
         for (binary, names) in self.binaries(bench)? {
-            let Some(names) = names.as_ref().filter(|it| !it.is_empty()) else {
+            let Some(names) = names
+                .as_ref()
+                .filter(|it| !it.is_empty() && wants(&|it| it == binary))
+            else {
                 continue;
             };
             let (cargo, runs) = self.start(bench, binary, &all, 1, bench.timeout)?;
@@ -342,7 +369,9 @@ impl Runner for Cargo {
                 .filter(|it| results.get(it.as_str()) == Some(&"ok"));
             passed.extend(names.map(|it| binary.test(it)));
         }
-        if let Some(names @ [_, ..]) = self.doctests(bench)? {
+        if wants(&|it| it.target.kind == "doc")
+            && let Some(names @ [_, ..]) = self.doctests(bench)?
+        {
             let (cargo, finished) = self.run_doctests(bench, all, bench.timeout)?;
             bench.record(&cargo, &finished);
             let passes = |it: &&str| self.doctest_outcome(it, &finished) == Some(Outcome::Passed);

@@ -2,7 +2,7 @@
 
 mod xml;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -126,7 +126,12 @@ impl Runner for Junit {
         Ok(vec![self.report(bench, &test.name, bench.timeout)?])
     }
 
-    fn run_all(&self, bench: &mut Bench) -> Result<BTreeMap<Test, Outcome>> {
+    fn tests_in(&self, bench: &mut Bench, _: &BTreeSet<PathBuf>) -> Result<Vec<Test>> {
+        self.build(bench, None)?;
+        Ok(self.run_all(bench, None)?.into_keys().collect())
+    }
+
+    fn run_all(&self, bench: &mut Bench, _: Option<&[Test]>) -> Result<BTreeMap<Test, Outcome>> {
         Ok(self.report(bench, "", bench.suite_limit())?.outcomes())
     }
 
