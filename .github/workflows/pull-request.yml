@@ -41,6 +41,20 @@ jobs:
           name: legs
           path: target/legs
 
+  revert:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    # It informs the reviewer. A change that keeps the behaviour has no test to fail.
+    continue-on-error: true
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+      - uses: ./legs
+        with:
+          arguments: --keep=xtask/legs
+
   fuzz:
     runs-on: ubuntu-latest
     timeout-minutes: 30

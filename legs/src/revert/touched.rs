@@ -13,12 +13,14 @@ pub struct Touched {
     pub files: BTreeSet<PathBuf>,
     /// Those lines, and the heads of the blocks around them.
     text: String,
+    /// What those files held before.
+    earlier: String,
 }
 
 impl Touched {
     /// Unless the file `is_a_test`, only its lines of tests count.
     pub fn add(&mut self, path: &Path, old: &str, new: &str, is_a_test: bool) {
-        let (old, new) = (lines::of(path, old), lines::of(path, new));
+        let (earlier, old, new) = (old, lines::of(path, old), lines::of(path, new));
         let mut taken = BTreeSet::new();
         for run in differing(&old, &new) {
             // Where lines were only removed, the next one stands for them.
@@ -29,11 +31,12 @@ impl Touched {
         }
         if !taken.is_empty() {
             self.files.insert(path.into());
+            self.earlier += earlier;
             self.text.extend(taken.into_iter().map(|it| new[it].1));
         }
     }
 
-    /// Those of `tests` whose title is in the text. Of namesakes, those with most of their suites there.
+    /// Those of `tests` whose title is in the text, the new ones first. Of namesakes, those with most of their suites there.
     pub fn named(&self, tests: &[Test]) -> Vec<Test> {
         let parts = |test: &Test| {
             let plain = test
@@ -48,7 +51,8 @@ impl Touched {
             let title = parts.pop().filter(|it| self.has(it))?;
             Some((title, parts.iter().filter(|it| self.has(it)).count(), test))
         });
-        let scored = Vec::from_iter(scored);
+        let mut scored = Vec::from_iter(scored);
+        scored.sort_by_cached_key(|it| self.earlier.contains(&it.0));
         let is_best = |(title, score, _): &&(String, usize, _)| {
             scored.iter().all(|it| it.0 != *title || it.1 <= *score)
         };

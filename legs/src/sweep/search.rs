@@ -301,6 +301,9 @@ impl Search<'_, '_, '_> {
             seen.is_stuck = phase.failure().is_some();
             for (mut trial, habit) in ready {
                 seen.tried.insert(trial.test.clone());
+                if phase.failure().is_none() && phase.run_once(&trial.test)? == Outcome::Passed {
+                    continue;
+                }
                 trial.defect = phase.run_red(&trial.test, &habit, self.job.leg.hangs)?;
                 let is_red = trial.defect.is_red();
                 match trial.defect.stopped.clone() {
