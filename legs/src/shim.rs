@@ -1,10 +1,11 @@
-//! Two small programs that cargo starts for us. Each is a link to this executable.
+//! Small programs that cargo and Go start for us. Each is a link to this executable.
 //!
 //! A shell script would not do: some shells drop variables such as `CARGO_BIN_EXE_my-tool`.
 
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
+use std::io;
 use std::os::unix::fs::symlink;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
@@ -22,6 +23,9 @@ use crate::support::process::{self, Finished};
 const WITHOUT_LINTS: &str = "legs-rustc-without-lints";
 /// Cargo's `runner`: starts a test several times for one start of cargo, which can cost far more.
 const REPEATER: &str = "legs-repeat";
+/// The same for Go's `-exec`. Go has to read the output, so this line ends that of each run.
+const GO_REPEATER: &str = "legs-repeat-for-go";
+pub const END_OF_A_RUN: &str = "legs: a run has ended\n";
 
 static IS_SERVED: AtomicBool = AtomicBool::new(false);
 
@@ -35,14 +39,15 @@ pub fn serve_cargo() -> Option<ExitCode> {
     let link = PathBuf::from(words.next()?);
     let serve = match link.file_name()?.to_str()? {
         WITHOUT_LINTS => compile,
-        REPEATER => repeat,
+        REPEATER => repeat_for_cargo,
+        GO_REPEATER => repeat_for_go,
         _ => return None,
     };
     Some(Exit::status(serve(link.parent()?, words.collect())))
 }
 
 pub fn install(slot: &Path) -> Result<()> {
-    for link in [WITHOUT_LINTS, REPEATER].map(|it| slot.join(it)) {
+    for link in [WITHOUT_LINTS, REPEATER, GO_REPEATER].map(|it| slot.join(it)) {
         if link.is_symlink() {
             fs::remove_file(&link)?;
         }
@@ -75,35 +80,27 @@ fn compile(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
     Err(rustc.exec().into())
 }
 
-/// Runs a test up to a number of times, until one run ends otherwise than the first.
-///
 /// Cargo also offers the like-named targets of other packages, which are not run.
-fn repeat(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
-    let [package, times, program, arguments @ ..] = &words[..] else {
-        anyhow::bail!("no test is named");
-    };
-    let (repeats, mut first) = (Repeats::at(slot), None);
+fn repeat_for_cargo(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
+    let (repeats, (package, words)) = (
+        Repeats::at(slot),
+        words.split_first().context("no test is named")?,
+    );
     files::create_dir(&repeats.0)?;
     if env::var_os("CARGO_PKG_NAME").as_ref() != Some(package) {
         return Ok(Exit::Held);
     }
-    // With several `--target`s a test has several programs, and all their runs count.
-    let unused = (0..).filter(|&run| !repeats.has_ended(run));
-    for run in unused.take(times.to_string_lossy().parse()?) {
-        let start = Instant::now();
-        let status = Command::new(program)
-            .args(arguments)
-            .stdout(File::create(repeats.file(run, "out"))?)
-            .stderr(File::create(repeats.file(run, "err"))?)
+    repeats.run(words, |run, test| {
+        test.stdout(File::create(repeats.file(run, "out"))?);
+        test.stderr(File::create(repeats.file(run, "err"))?)
             .status()
-            .with_context(|| format!("cannot start {}", program.display()))?;
-        let end = (status.into_raw(), start.elapsed());
-        files::write_json(&repeats.file(run, "end"), &end)?;
-        if *first.get_or_insert(status) != status {
-            break;
-        }
-    }
-    Ok(Exit::Held)
+    })
+}
+
+fn repeat_for_go(slot: &Path, words: Vec<OsString>) -> Result<Exit> {
+    Repeats::at(slot).run(&words, |_, test| {
+        test.status().inspect(|_| print!("\n{END_OF_A_RUN}"))
+    })
 }
 
 /// The folder in which the repeater leaves each run's output and status.
@@ -128,6 +125,42 @@ impl Repeats {
         Ok(repeats)
     }
 
+    /// The flag that makes `go test` start the test of one package `times` times, if that can be said.
+    pub fn ask_go(slot: &Path, times: usize) -> Result<Option<(Self, String)>> {
+        let (repeats, program) = (Self::at(slot), slot.join(GO_REPEATER));
+        files::remove_dir(&repeats.0)?;
+        let program = program
+            .to_str()
+            .filter(|it| !it.contains('"') && IS_SERVED.load(Ordering::Relaxed));
+        Ok(program.map(|it| (repeats, format!("-exec=\"{it}\" {times}"))))
+    }
+
+    /// Runs a test up to a number of times, until one run ends otherwise than the first.
+    fn run(
+        &self,
+        words: &[OsString],
+        start: impl Fn(usize, &mut Command) -> io::Result<ExitStatus>,
+    ) -> Result<Exit> {
+        let [times, program, arguments @ ..] = words else {
+            anyhow::bail!("no test is named");
+        };
+        // With several `--target`s a test has several programs, and all their runs count.
+        let (unused, mut first) = ((0..).filter(|&run| !self.has_ended(run)), None);
+        for run in unused.take(times.to_string_lossy().parse()?) {
+            let began = Instant::now();
+            let status = start(run, Command::new(program).args(arguments))
+                .with_context(|| format!("cannot start {}", program.display()))?;
+            files::write_json(
+                &self.file(run, "end"),
+                &(status.into_raw(), began.elapsed()),
+            )?;
+            if *first.get_or_insert(status) != status {
+                break;
+            }
+        }
+        Ok(Exit::Held)
+    }
+
     fn file(&self, run: usize, extension: &str) -> PathBuf {
         self.0.join(format!("{run}.{extension}"))
     }
@@ -140,20 +173,39 @@ impl Repeats {
         self.0.exists()
     }
 
-    /// The runs that have begun. One that has not ended shares the fate of `cargo`.
+    /// How a run ended, with no output. One that has not ended shares the fate of `tool`.
+    pub fn end(&self, run: usize, tool: &Finished) -> Finished {
+        let end = fs::read(self.file(run, "end")).unwrap_or_default();
+        let (status, limit, elapsed) = match serde_json::from_slice(&end) {
+            Ok((status, elapsed)) => (Some(ExitStatus::from_raw(status)), None, elapsed),
+            Err(_) => (tool.status, tool.limit, tool.elapsed),
+        };
+        Finished {
+            status,
+            limit,
+            stdout: String::new(),
+            stderr: String::new(),
+            elapsed,
+        }
+    }
+
+    /// For [`Bench::watch`](crate::runner::Bench::watch): tells of each run's end once.
+    pub fn ends(repeats: Option<&Self>) -> impl FnMut() -> bool {
+        let mut ended = 0;
+        move || {
+            let has_ended = repeats.is_some_and(|it| it.has_ended(ended));
+            ended += usize::from(has_ended);
+            has_ended
+        }
+    }
+
+    /// The runs that `cargo` has begun.
     pub fn read(&self, cargo: &Finished) -> Result<Vec<Finished>> {
         let read = |run| {
-            let end = fs::read(self.file(run, "end")).unwrap_or_default();
-            let (status, limit, elapsed) = match serde_json::from_slice(&end) {
-                Ok((status, elapsed)) => (Some(ExitStatus::from_raw(status)), None, elapsed),
-                Err(_) => (cargo.status, cargo.limit, cargo.elapsed),
-            };
             Ok(Finished {
-                status,
-                limit,
                 stdout: process::read_end(File::open(self.file(run, "out"))?)?,
                 stderr: process::read_end(File::open(self.file(run, "err"))?)?,
-                elapsed,
+                ..self.end(run, cargo)
             })
         };
         let begun = (0..).take_while(|&run| self.file(run, "err").exists());

@@ -5,13 +5,14 @@ use std::fs;
 use anyhow::Result;
 
 use super::{Answers, Question, by_compiler, by_script};
+use crate::plan::RunnerKind;
 use crate::runner::{Bench, go_tags};
 
 /// Its `init` runs after those of the other files, and ends the process before any test or `TestMain`.
 const PROBE: &str = "zzzz_legs_loads_test.go";
 const PROBE_CODE: &str = "import legs_os \"os\"\nfunc init() { legs_os.Exit(0) }\n";
-/// The package's name, and then the files that build constraints keep out of it.
-const LISTING: &str = "-f={{.Name}}\n{{join .IgnoredGoFiles \"\\n\"}}";
+/// The package's name and import path, and then the files that build constraints keep out of it.
+const LISTING: &str = "-f={{.Name}}\n{{.ImportPath}}\n{{join .IgnoredGoFiles \"\\n\"}}";
 
 pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Result<()> {
     let file = bench.scratch.tree.join(question.file);
@@ -28,6 +29,7 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
 
     // If the plan's tags keep the file out of its package, a test may build it with those that it asks for.
     let of_plan = go_tags(&question.setup.command);
+    let mut is_built = question.setup.runner == RunnerKind::Go;
     for tags in [of_plan, vec![own_tags(&fs::read_to_string(&file)?)]] {
         let listed = bench.run(
             &mut go(bench, &["list", "-e", LISTING], &tags),
@@ -35,9 +37,16 @@ pub fn ask(question: &Question, bench: &mut Bench, answers: &mut Answers) -> Res
         )?;
         let mut lines = listed.stdout.lines();
         let package = lines.next().filter(|it| !it.is_empty());
+        is_built &= lines.next() == Some(&question.test.package);
         let Some(package) = package.filter(|_| lines.all(|it| it != name)) else {
+            is_built = false;
             continue;
         };
+        // The test's own build has compiled it, and the test cannot begin unless it loads.
+        if is_built {
+            answers.add("package", Ok(()));
+            return Ok(());
+        }
         fs::write(
             folder.join(PROBE),
             format!("package {package}\n{PROBE_CODE}"),

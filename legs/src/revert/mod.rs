@@ -31,6 +31,8 @@ pub struct Reverted {
     /// Or why the working tree does not allow it.
     pub planted: Result<Planted, String>,
     pub touched: Arc<Touched>,
+    /// Whether the other legs can be left untried once this one is caught.
+    pub is_enough: bool,
 }
 
 pub struct Revert {
@@ -94,6 +96,7 @@ impl Revert {
                 reverted: Some(Reverted {
                     planted,
                     touched: touched.into(),
+                    is_enough: false,
                 }),
                 ..leg
             })
@@ -139,6 +142,7 @@ impl Revert {
                     reverted: Some(Reverted {
                         planted: planted.map(|it| [(part.path.clone(), it)].into()),
                         touched: Arc::clone(&of_whole.touched),
+                        is_enough: !self.told.each_hunk,
                     }),
                     setup: whole.setup.clone(),
                     features: whole.features.clone(),

@@ -35,7 +35,7 @@ const DOCUMENT_NAMES: &str =
 const SETTINGS: &str = "Cargo.toml Cargo.lock go.mod go.sum go.work go.work.sum package.json \
     package-lock.json yarn.lock pnpm-lock.yaml bun.lock tsconfig.json pyproject.toml setup.py setup.cfg \
     tox.ini pytest.ini poetry.lock uv.lock legs.toml";
-const SETTINGS_PREFIXES: &str = "requirements vitest. vite.config. jest.";
+const SETTINGS_PREFIXES: &str = "requirements vitest. jest.";
 
 pub struct Roles<'a> {
     source: &'a Source,
@@ -112,6 +112,7 @@ fn by_path(path: &Path, is_new: bool, is_code: bool) -> Role {
         || ["doc/", "docs/"].iter().any(|it| whole.starts_with(it))
         || whole.split('/').any(|it| it.starts_with('.'))
         || has(SETTINGS, name)
+        || (folders.is_empty() && name.contains(".config."))
         || [".d.ts", ".d.mts", ".d.cts"]
             .iter()
             .any(|it| name.ends_with(it))

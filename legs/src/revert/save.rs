@@ -26,7 +26,10 @@ pub fn check(plan: &Path, given: &Given) -> Result<()> {
 }
 
 pub fn save(legs: &[Leg], results: &Results, given: &Given, source: &Source) -> Result<()> {
-    for (leg, result) in legs.iter().zip(&results.legs) {
+    let tried = legs
+        .iter()
+        .filter_map(|leg| Some((leg, results.legs.iter().find(|it| it.id == leg.id)?)));
+    for (leg, result) in tried {
         let (Verdict::Caught, Some(test)) = (result.verdict, &result.catcher) else {
             continue;
         };

@@ -13,7 +13,9 @@ use super::report::Event;
 use super::{Build, Report, Runner, Words, gist, literal, run_each};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
+use crate::shim::{END_OF_A_RUN, Repeats};
 use crate::source::Source;
+use crate::support::process::Finished;
 use crate::test::{Outcome, Test};
 
 /// The flags of `go test` that take no value. A word after any other is not a package.
@@ -101,18 +103,36 @@ impl Go {
         [self.start.clone(), packages, self.flags.with(flags)].concat()
     }
 
-    /// Runs the test `only`, or with no name its package, or all. The log gets their output as text.
+    /// Runs the test `only`, or with no name its package, or all.
     fn report(&self, bench: &mut Bench, only: Option<&Test>, limit: Duration) -> Result<Report> {
+        Ok(self.reports(bench, only, limit, 1)?.remove(0))
+    }
+
+    /// At least one, and up to `times` for one start of Go. The log gets the output as text.
+    fn reports(
+        &self,
+        bench: &mut Bench,
+        only: Option<&Test>,
+        limit: Duration,
+        times: usize,
+    ) -> Result<Vec<Report>> {
+        let is_one_package = !self.is_wide() || only.is_some_and(|it| !it.package.is_empty());
+        let can_repeat = times > 1 && is_one_package && self.starts_its_tests_itself();
+        let repeats = can_repeat.then(|| Repeats::ask_go(&bench.scratch.slot, times));
+        let (repeats, exec) = repeats.transpose()?.flatten().unzip();
         // Go reports its own time-out as a failure, so ours has to come first.
-        let timeout = format!("-timeout={}s", limit.as_secs().min(1 << 30) + 60);
+        let timeout = format!(
+            "-timeout={}s",
+            limit.as_secs().min(1 << 28) * times as u64 + 60
+        );
         let run = only
             .filter(|it| !it.name.is_empty())
             .map(|it| format!("-run={}", pattern(&it.name)));
         let mut flags = vec!["-json", "-count=1", &timeout];
-        flags.extend(run.as_deref());
+        flags.extend([&run, &exec].into_iter().flatten().map(String::as_str));
         let words = self.words(only.map_or(&[], std::slice::from_ref), &flags);
         let mut go = bench.command(&self.setup, &words);
-        let mut finished = bench.watch(&mut go, limit, false, || false)?;
+        let mut finished = bench.watch(&mut go, limit, false, Repeats::ends(repeats.as_ref()))?;
         let line = |line: &str| {
             serde_json::from_str(line).unwrap_or_else(|_| Line {
                 output: format!("{line}\n"),
@@ -120,11 +140,42 @@ impl Go {
             })
         };
         let lines: Vec<Line> = finished.stdout.lines().map(line).collect();
-        finished.stdout = lines.iter().map(|it| it.output.as_str()).collect();
+        let text = |lines: &[Line]| String::from_iter(lines.iter().map(|it| it.output.as_str()));
+        finished.stdout = text(&lines);
         bench.record(&go, &finished);
-        let error = bench::opening(&finished);
-        let others = (!finished.succeeded()).then(|| Outcome::Unstarted(error.clone()));
-        Ok(Report::new(&finished, events(&lines, &error), others))
+        let report = |finished: &Finished, lines: &[Line]| {
+            let error = bench::opening(finished);
+            let others = (!finished.succeeded()).then(|| Outcome::Unstarted(error.clone()));
+            Report::new(finished, events(lines, &error), others)
+        };
+        let Some(repeats) = repeats.filter(|it| it.has_ended(0)) else {
+            return Ok(vec![report(&finished, &lines)]);
+        };
+        let runs = lines.split(|it| it.output == END_OF_A_RUN).enumerate();
+        let runs = runs.filter(|(run, _)| repeats.has_ended(*run) || finished.limit.is_some());
+        let runs = runs.map(|(run, lines)| {
+            let (stdout, end) = (text(lines), repeats.end(run, &finished));
+            report(&Finished { stdout, ..end }, lines)
+        });
+        Ok(runs.collect())
+    }
+
+    /// Whether Go starts a test directly: not through an `-exec`, nor an emulator of another system.
+    fn starts_its_tests_itself(&self) -> bool {
+        let variables =
+            std::env::vars_os().map(|(name, it)| format!("{}={}", name.display(), it.display()));
+        let of_plan = self
+            .setup
+            .env
+            .iter()
+            .map(|(name, it)| format!("{name}={it}"));
+        let mut words = (variables.filter(|it| it.starts_with("GO")).chain(of_plan))
+            .chain(self.setup.command.clone());
+        !words.any(|word| {
+            ["-exec", "GOOS=", "GOARCH="]
+                .iter()
+                .any(|it| word.contains(it))
+        })
     }
 }
 
@@ -195,8 +246,8 @@ impl Runner for Go {
         }
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
-        Ok(vec![self.report(bench, Some(test), bench.timeout)?])
+    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Report>> {
+        self.reports(bench, Some(test), bench.timeout, times)
     }
 
     fn run_all(

@@ -39,15 +39,17 @@ fn the_signal_that_ends_a_test_is_named() {
 }
 
 #[test]
-fn go_names_the_signal_in_its_own_words() {
+fn the_signal_of_a_go_test_is_named() {
     let test = r#"package demo
 import ("os"; "syscall"; "testing")
 func TestWorks(t *testing.T) { syscall.Kill(os.Getpid(), signal) }"#;
     let code = "package demo\nconst signal = 0\n";
     if let Some(project) = tools::go(&[("demo.go", code), ("demo_test.go", test)]) {
         let leg = edit("killed", "demo.go", ["0", "9"], "TestWorks");
-        project
-            .check("runner = 'go'", &[("caught", leg)], |it| it)
+        let cases = [("caught", leg)];
+        (project.check("runner = 'go'", &cases, |it| it)).explains("killed", "SIGKILL");
+        // Then only Go sees how the test ends.
+        (project.check("command = 'go test -exec=env'", &cases, |it| it))
             .explains("killed", "signal: killed");
     }
 }

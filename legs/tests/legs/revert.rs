@@ -114,7 +114,9 @@ fn tests_that_cannot_build_are_no_catch_but_a_hunk_can_be() {
         .verdicts()
         .join(" ");
     let verdicts = Vec::from_iter(verdicts.split(' ').skip(1).step_by(2));
-    assert_eq!(verdicts, ["build-error", "caught", "build-error"]);
+    assert_eq!(verdicts, ["build-error", "caught"]);
+    let run = project.plain("--revert HEAD~2.. --each-hunk").exits(0);
+    assert!(run.stdout.ends_with("3 legs: 1 caught, 2 build-error\n"));
 }
 
 #[test]

@@ -125,15 +125,16 @@ impl Cargo {
     ) -> Result<(Command, Vec<Finished>)> {
         let mut cargo = self.cargo_test(bench, words::flags([&binary.target]));
         cargo.args(["--no-fail-fast", MESSAGES]);
-        let (slot, mut ended) = (&bench.scratch.slot, 0);
+        let slot = &bench.scratch.slot;
         let repeats = (!self.has_own_runner.load(Ordering::Relaxed))
             .then(|| Repeats::ask(slot, &mut cargo, &binary.package, times))
             .transpose()?;
-        let finished = bench.watch(cargo.args(arguments), limit, true, || {
-            let has_ended = repeats.as_ref().is_some_and(|it| it.has_ended(ended));
-            ended += usize::from(has_ended);
-            has_ended
-        })?;
+        let finished = bench.watch(
+            cargo.args(arguments),
+            limit,
+            true,
+            Repeats::ends(repeats.as_ref()),
+        )?;
         let mut runs = match &repeats {
             Some(repeats) if repeats.was_started() => repeats.read(&finished)?,
             _ => section::runs(&finished, |it| {
