@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use jsontally_legs::results::Results;
 pub use jsontally_legs::*;
 
-use crate::workspace;
+use crate::{machine, workspace};
 
 /// Each plan in this folder is a suite.
 const SUITES: &str = "xtask/legs";
@@ -25,6 +25,7 @@ Examples:
 #[command(
     mut_arg("ids", |it| it.help("Run only these legs, from any suite")),
     mut_arg("plan", |it| it.help("Run the legs in this file [default: legs.toml in the root, or else the suite `bound`]")),
+    mut_arg("jobs", |it| it.help("Try this many legs at once [default: for the suites, one on each core up to 4]")),
     mut_arg("check", |it| it.help("Check the anchors, by default of all suites, and build nothing")),
     mut_arg("scratch", |it| it.help("Keep the scratch copies and their builds here [default: target/xtask/legs]"))
 )]
@@ -52,6 +53,10 @@ fn with_defaults(Options { suite, mut args }: Options) -> Result<Args> {
     if args.plan.is_empty() {
         let root = args.root.get_or_insert(checkout).clone();
         args.plan = chosen_suites(&root, &suite, &args)?;
+        // The suites' tests can share a machine.
+        args.jobs = args
+            .jobs
+            .or((!args.plan.is_empty() && args.revert.is_none()).then(jobs));
     } else if env::current_dir()?.starts_with(&checkout) {
         // Someone who names a plan while in another project means that project.
         args.root.get_or_insert(checkout);
@@ -61,6 +66,11 @@ fn with_defaults(Options { suite, mut args }: Options) -> Result<Args> {
         args.scratch = Some(workspace::state_dir("legs")?);
     }
     Ok(args)
+}
+
+/// Each further worker is one more build of the workspace.
+pub fn jobs() -> u16 {
+    machine::cores().min(4) as u16
 }
 
 /// The plans that a command line with no `--plan` means. With none, `legs` runs `legs.toml`.

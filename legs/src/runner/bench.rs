@@ -9,7 +9,8 @@ use std::time::Duration;
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use super::{gist, python};
+use super::cargo::Binary;
+use super::{Launch, gist, python};
 use crate::memory::Family;
 use crate::plan::Setup;
 use crate::scratch::Scratch;
@@ -36,6 +37,8 @@ pub struct Bench<'a, 'source> {
     pub suite_time: Option<Duration>,
     /// Each command with its output.
     pub log: String,
+    /// How cargo starts the binaries of the last build, as far as it has been asked.
+    pub launches: Vec<(Binary, Launch)>,
 }
 
 impl<'a, 'source> Bench<'a, 'source> {
@@ -46,6 +49,7 @@ impl<'a, 'source> Bench<'a, 'source> {
             memory,
             suite_time: None,
             log: String::new(),
+            launches: Vec::new(),
         }
     }
 
@@ -88,6 +92,7 @@ impl<'a, 'source> Bench<'a, 'source> {
 
     /// Runs a command that builds, and logs nothing. What it writes into the copy stays there.
     pub fn build(&mut self, command: &mut Command) -> Result<Finished> {
+        self.launches.clear();
         let limit = BUILD_LIMIT.max(self.timeout);
         let reached = |age, _| (age > limit).then_some(Limit::Time(limit));
         (self.scratch.mirror).build(|| start(command, false, reached))?

@@ -19,8 +19,9 @@ use std::time::Duration;
 use anyhow::Result;
 
 pub use self::bench::Bench;
+pub use self::cargo::Launch;
 pub use self::command::PLACEHOLDER;
-pub use self::go::tags as go_tags;
+pub use self::go::{Repeats, tags as go_tags};
 #[cfg(test)]
 pub use self::report::Event;
 pub use self::report::Report;

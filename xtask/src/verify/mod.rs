@@ -214,15 +214,10 @@ fn required(args: &Args) -> Vec<String> {
     tools.filter(wanted).chain(args.require.clone()).collect()
 }
 
-/// Each further worker of the legs is one more build of the workspace.
-fn jobs() -> u16 {
-    machine::cores().min(4) as u16
-}
-
 fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
     // Processes that share a corpus do not repeat, so a counted run gives each target just one.
     let (jobs, side_by_side) = match args.seconds {
-        Some(_) => (jobs(), 1),
+        Some(_) => (legs::jobs(), 1),
         None => (1, machine::cores()),
     };
     let campaign = fuzz::fuzz(&fuzz::Args {
@@ -247,7 +242,6 @@ fn all_legs(legs: &mut Vec<LegResult>, out: &Path) -> Result<Vec<Rung>> {
     let results = legs::sweep(legs::Options {
         suite: vec!["all".into()],
         args: legs::Args {
-            jobs: Some(jobs()),
             out: Some(out.join("sweep")),
             ..legs::Args::default()
         },

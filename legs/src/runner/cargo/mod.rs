@@ -3,8 +3,10 @@
 mod changes;
 mod dependencies;
 mod doctest;
+mod launch;
 mod libtest;
 mod section;
+mod start;
 mod words;
 mod workspace;
 
@@ -12,18 +14,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
 
+pub use self::launch::Launch;
 use self::words::CargoTest;
-use self::workspace::{Binary, Workspace};
+pub use self::workspace::Binary;
+use self::workspace::Workspace;
 use super::bench::{self, Bench};
 use super::{Build, Report, Runner, gist};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
-use crate::shim::Repeats;
 use crate::source::Source;
 use crate::support::process::Finished;
 use crate::test::{Outcome, Target, Test};
@@ -44,7 +46,8 @@ pub struct Cargo {
     binaries: OnceLock<Vec<Listing>>,
     /// `None` if they could not be listed.
     doctests: OnceLock<Option<Vec<String>>>,
-    has_own_runner: AtomicBool,
+    /// Whether cargo tells how it starts a test. If not, it has to start each one.
+    gives_launches: OnceLock<bool>,
 }
 
 /// The names in a binary; `None` if it could not list them.
@@ -62,7 +65,7 @@ impl Cargo {
             built: OnceLock::new(),
             binaries: OnceLock::new(),
             doctests: OnceLock::new(),
-            has_own_runner: AtomicBool::new(false),
+            gives_launches: OnceLock::new(),
         }
     }
 
@@ -114,57 +117,14 @@ impl Cargo {
             .get_or_init(|| Workspace::new(metadata, tree))))
     }
 
-    /// Starts `binary` with `arguments`, up to `times` times. Gives the command, and at least one run.
-    fn start(
-        &self,
-        bench: &Bench,
-        binary: &Binary,
-        arguments: &[String],
-        times: usize,
-        limit: Duration,
-    ) -> Result<(Command, Vec<Finished>)> {
-        let mut cargo = self.cargo_test(bench, words::flags([&binary.target]));
-        cargo.args(["--no-fail-fast", MESSAGES]);
-        let slot = &bench.scratch.slot;
-        let repeats = (!self.has_own_runner.load(Ordering::Relaxed))
-            .then(|| Repeats::ask(slot, &mut cargo, &binary.package, times))
-            .transpose()?;
-        let finished = bench.watch(
-            cargo.args(arguments),
-            limit,
-            true,
-            Repeats::ends(repeats.as_ref()),
-        )?;
-        let mut runs = match &repeats {
-            Some(repeats) if repeats.was_started() => repeats.read(&finished)?,
-            _ => section::runs(&finished, |it| {
-                self.workspace
-                    .get()
-                    .and_then(|all| all.binary(it, &bench.scratch.tree))
-                    .as_ref()
-                    == Some(binary)
-            }),
-        };
-        if repeats.is_some_and(|it| !it.was_started()) && finished.limit.is_none() {
-            self.has_own_runner.store(true, Ordering::Relaxed);
-            if runs.is_empty() {
-                return self.start(bench, binary, arguments, times, limit);
-            }
-        }
-        if runs.is_empty() {
-            runs.push(section::as_text(finished));
-        }
-        Ok((cargo, runs))
-    }
-
     fn binaries(&self, bench: &mut Bench) -> Result<&[Listing]> {
         if let Some(listings) = self.binaries.get() {
             return Ok(listings);
         }
         let (mut listings, list) = (Vec::new(), self.command.harness(&["--list"]));
         for binary in self.built.get().into_iter().flatten() {
-            let (cargo, runs) = self.start(bench, binary, &list, 1, bench.suite_limit())?;
-            listings.push((binary.clone(), listed(bench, &cargo, &runs[0])));
+            let (test, finished) = self.start(bench, binary, &list, bench.suite_limit())?;
+            listings.push((binary.clone(), listed(bench, &test, &finished)));
         }
         Ok(self.binaries.get_or_init(|| listings))
     }
@@ -240,15 +200,21 @@ impl Runner for Cargo {
             targets => words::flags(targets),
         };
         let mut cargo = self.cargo_test(bench, flags);
-        let mut finished = bench.build(cargo.args(["--no-run", MESSAGES]))?;
+        // Once cargo is known to give launches, the build can give them too.
+        let recorder = self.gives_launches.get().and(self.recorder(bench));
+        match recorder {
+            Some(recorder) => Launch::ask(cargo.arg(MESSAGES), &recorder)?,
+            None => _ = cargo.args(["--no-run", MESSAGES]),
+        }
+        let mut finished = bench.build(&mut cargo)?;
         let messages = std::mem::take(&mut finished.stdout);
+        self.keep_launches(bench, &messages);
         bench.record(&cargo, &finished);
         if !finished.succeeded() {
             return Ok(Build::Failed(unbuilt(&finished)));
         }
         self.built.get_or_init(|| {
-            let built = section::binaries(&messages)
-                .filter_map(|it| workspace.binary(&it, &bench.scratch.tree));
+            let built = section::binaries(&messages).filter_map(|it| self.binary(&it, bench));
             let runs = |it: &Binary| self.covers(&it.package) && !self.command.runs_only_doctests();
             built.filter(runs).collect()
         });
@@ -320,7 +286,7 @@ impl Runner for Cargo {
         .collect()
     }
 
-    fn run(&self, bench: &mut Bench, test: &Test, times: usize) -> Result<Vec<Report>> {
+    fn run(&self, bench: &mut Bench, test: &Test, _: usize) -> Result<Vec<Report>> {
         let Some(binary) = Binary::of(test).filter(|it| it.target.kind != "doc") else {
             let filter = self.command.filtered(&[doctest::filter(&test.name)]);
             let (cargo, finished) = self.run_doctests(bench, filter, bench.timeout)?;
@@ -337,12 +303,9 @@ impl Runner for Cargo {
             .flat_map(|it| it.1.iter().flatten());
         let filters = listed.filter(|it| **it != test.name && self.command.mentions(it));
         arguments.extend(filters.map(|it| format!("--skip={it}")));
-        let (cargo, runs) = self.start(bench, &binary, &arguments, times, bench.timeout)?;
-        bench.record(&cargo, &runs[0]);
-        if let Some(other) = runs.iter().find(|it| it.status != runs[0].status) {
-            bench.record(&cargo, other);
-        }
-        Ok(runs.iter().map(|it| libtest::report(test, it)).collect())
+        let (command, finished) = self.start(bench, &binary, &arguments, bench.timeout)?;
+        bench.record(&command, &finished);
+        Ok(vec![libtest::report(test, &finished)])
     }
 
     /// A failure is left out, so that the test runs again alone.
@@ -362,9 +325,9 @@ impl Runner for Cargo {
             else {
                 continue;
             };
-            let (cargo, runs) = self.start(bench, binary, &all, 1, bench.timeout)?;
-            bench.record(&cargo, &runs[0]);
-            let results = BTreeMap::from_iter(libtest::results(&runs[0].stdout));
+            let (command, finished) = self.start(bench, binary, &all, bench.timeout)?;
+            bench.record(&command, &finished);
+            let results = BTreeMap::from_iter(libtest::results(&finished.stdout));
             let names = names
                 .iter()
                 .filter(|it| results.get(it.as_str()) == Some(&"ok"));

@@ -46,6 +46,14 @@ impl CargoTest {
         }
     }
 
+    /// Whether nothing stands around cargo that a test could need, as `xvfb-run` or `cargo miri` does.
+    pub fn is_plain(&self) -> bool {
+        let words = self.start.iter().map(String::as_str);
+        let words = words.skip_while(|it| *it == "env" || it.contains('='));
+        let mut words = words.filter(|it| !it.starts_with('+'));
+        words.next() == Some("cargo") && words.next() == Some("test")
+    }
+
     pub fn chooses_packages(&self) -> bool {
         let chooses = |word: &String| {
             ["--workspace", "--all"].contains(&word.as_str())

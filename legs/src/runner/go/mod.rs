@@ -1,5 +1,7 @@
 //! `go test -json`. Go's build cache goes by content, and `-count=1` turns off its cache of results.
 
+mod repeats;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -8,12 +10,13 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Deserialize;
 
+use self::repeats::END_OF_A_RUN;
+pub use self::repeats::Repeats;
 use super::bench::{self, Bench};
 use super::report::Event;
 use super::{Build, Report, Runner, Words, gist, literal, run_each};
 use crate::plan::{Leg, Setup};
 use crate::scratch::Scratch;
-use crate::shim::{END_OF_A_RUN, Repeats};
 use crate::source::Source;
 use crate::support::process::Finished;
 use crate::test::{Outcome, Test};
@@ -118,7 +121,7 @@ impl Go {
     ) -> Result<Vec<Report>> {
         let is_one_package = !self.is_wide() || only.is_some_and(|it| !it.package.is_empty());
         let can_repeat = times > 1 && is_one_package && self.starts_its_tests_itself();
-        let repeats = can_repeat.then(|| Repeats::ask_go(&bench.scratch.slot, times));
+        let repeats = can_repeat.then(|| Repeats::ask(&bench.scratch.slot, times));
         let (repeats, exec) = repeats.transpose()?.flatten().unzip();
         // Go reports its own time-out as a failure, so ours has to come first.
         let timeout = format!(
@@ -153,10 +156,8 @@ impl Go {
         };
         let runs = lines.split(|it| it.output == END_OF_A_RUN).enumerate();
         let runs = runs.filter(|(run, _)| repeats.has_ended(*run) || finished.limit.is_some());
-        let runs = runs.map(|(run, lines)| {
-            let (stdout, end) = (text(lines), repeats.end(run, &finished));
-            report(&Finished { stdout, ..end }, lines)
-        });
+        let runs =
+            runs.map(|(run, lines)| report(&repeats.end(run, text(lines), &finished), lines));
         Ok(runs.collect())
     }
 
