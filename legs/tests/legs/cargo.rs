@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::project::{Project, Run, edit, has};
+use crate::project::{Project, Run, edit, files, has};
 
 const MANIFEST: &str =
     "[package]\nname = 'demo'\nversion = '0.1.0'\nedition = '2024'\n[workspace]\n";
@@ -115,6 +115,28 @@ fn tests_get_the_variables_of_cargo_and_no_others() {
         &[("survived", defect())],
         |it| it,
     );
+}
+
+#[test]
+fn a_test_runs_inside_whatever_stands_around_cargo() {
+    let project = demo(r#"std::fs::read("display").unwrap()"#, &[]);
+    let script = "#!/bin/sh\ntouch display\ntrap 'rm display' EXIT\n\"$@\"\n";
+    project.write_program("with-display", script);
+    let head = "command = './with-display cargo test'";
+    project.check(head, &[("caught", defect())], |it| it);
+}
+
+#[test]
+fn a_test_gets_the_variables_of_its_own_build_and_no_file_holds_them() {
+    let script = r#"fn main() { println!("cargo::rustc-env=MODE=safe") }"#;
+    let prelude = r#"assert_eq!(std::env::var("MODE").unwrap(), "safe")"#;
+    let project = demo(prelude, &[("build.rs", script)]);
+    let leg = edit("mode", "build.rs", ["safe", "fast"], "works");
+    project.check("", &[("caught", leg)], |it| it.env("TOKEN", "secret"));
+    for (path, bytes) in files(project.home.path()) {
+        let text = String::from_utf8_lossy(&bytes);
+        assert!(!text.contains("[115,101,99,114,101,116]"), "{path:?}");
+    }
 }
 
 #[test]
