@@ -2,6 +2,7 @@
 
 const { writeFileSync } = require("node:fs");
 const { relative } = require("node:path");
+const process = require("node:process");
 
 /**
  * @typedef {{ ancestorTitles: string[], title: string, status: string, duration?: number, failureMessages: string[] }} Test

@@ -26,7 +26,7 @@
 //!
 //! # Invariants
 //!
-//! - The project's own tool starts every test, and every phase takes the same steps.
+//! - The project's own tool decides how every test starts, and every phase takes the same steps.
 //! - No child process outlives its job, even after SIGKILL.
 
 mod args;

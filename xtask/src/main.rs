@@ -30,7 +30,7 @@ enum Job {
     Verify(verify::Args),
     /// Plant named defects and confirm that the named tests catch each
     #[command(after_help = legs::EXAMPLES)]
-    Legs(legs::Options),
+    Legs(Box<legs::Options>),
     /// Fuzz the counter, merge corpora, or measure their coverage
     Fuzz(fuzz::Args),
     /// Plant defects and time how long the fuzzer alone takes to find each
@@ -50,7 +50,7 @@ impl Job {
         process::watch_signals()?;
         match self {
             Job::Verify(args) => verify::run(&args),
-            Job::Legs(options) => legs::run(options),
+            Job::Legs(options) => legs::run(*options),
             Job::Fuzz(args) => fuzz::run(&args),
             Job::Discover(args) => fuzz::discover::run(&args),
             Job::Prove(args) => prove::run(&args),
