@@ -58,6 +58,8 @@ pub(crate) struct Change {
     pub(crate) kept: Vec<String>,
     /// Whether every hunk has to be noticed.
     pub(crate) each_hunk: bool,
+    /// The leg that has to be caught: the whole change, or as much of it as the tests can build without.
+    pub(crate) decided_by: Option<String>,
 }
 
 impl Results {
@@ -77,7 +79,9 @@ impl Results {
         if let Some(change) = &self.change {
             // A hunk that cannot build alone shows nothing, either way.
             let rest = self.legs.len() - caught - self.count(Verdict::BuildError);
-            let is_noticed = caught > 0 && (rest == 0 || !change.each_hunk);
+            let decides = |it: &&LegResult| change.decided_by.as_ref() == Some(&it.id);
+            let verdict = self.legs.iter().find(decides).map(|it| it.verdict);
+            let is_noticed = verdict == Some(Verdict::Caught) && (rest == 0 || !change.each_hunk);
             return self.complete && (is_noticed || (allow_skips && change.taken_out.is_empty()));
         }
         let excused = if allow_skips {

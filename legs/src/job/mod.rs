@@ -1,27 +1,26 @@
 //! What a command line does: run legs, check their anchors, plant one, or merge shards.
 
 mod check;
+mod revert;
 
 use std::collections::BTreeSet;
 use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use crate::args::Args;
 use crate::edit::Edit;
 use crate::output::Output;
 use crate::plan::Leg;
 use crate::results::Results;
-use crate::revert::{Change, Revert, save};
 use crate::scratch::Scratch;
 use crate::source::Source;
 use crate::support::exit::Exit;
 use crate::support::process::Interrupted;
 use crate::support::{files, text};
 use crate::sweep::Sweep;
-use crate::verdict::Verdict;
 use crate::{memory, merge, plan, render, runner, select};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -42,7 +41,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// Runs the selected legs. After a signal it returns the verdicts so far, marked incomplete.
 pub fn sweep(args: &Args) -> Result<Results> {
     if let Some(revision) = &args.revert {
-        return revert(args, revision);
+        return revert::revert(args, revision);
     }
     let (source, legs) = load(args)?;
     let (legs, results) = select::select(args, &source, legs)?;
@@ -50,52 +49,6 @@ pub fn sweep(args: &Args) -> Result<Results> {
     let mut run = Run::open(args, &source, &legs, results, workers)?;
     let ended = run.sweep(&legs);
     run.close(ended)
-}
-
-/// The whole change first. Its hunks follow if they are asked for, or if the tests cannot build without it.
-fn revert(args: &Args, revision: &str) -> Result<Results> {
-    let root = root(args)?;
-    let [plan] = &select::plans(args, &root)[..] else {
-        bail!("--revert takes the settings of one plan");
-    };
-    ensure!(
-        args.plan.is_empty() || args.save || plan.exists(),
-        "there is no plan {}",
-        plan.display()
-    );
-    if args.save {
-        save::check(plan, &args.given)?;
-    }
-    let change = Change::of(revision, &root)?;
-    let mut source = Source::read(&root)?;
-    let revert = Revert::new(change, args, plan, &source)?;
-    leave_out(revert.whole.as_slice(), &mut source);
-    let (mut legs, mut results) =
-        select::select(args, &source, Vec::from_iter(revert.whole.clone()))?;
-    results.change = Some(revert.told.clone());
-    let mut run = Run::open(args, &source, &legs, results, args.jobs.unwrap_or(1).into())?;
-    let mut ended = run.sweep(&legs);
-    let unbuilt = run.output.results.count(Verdict::BuildError) > 0;
-    let hunks = (ended.is_ok() && (unbuilt || args.each_hunk)).then(|| revert.hunks(&source));
-    if let Some(hunks) = hunks.filter(|it| !it.is_empty()) {
-        if unbuilt {
-            eprintln!(
-                "the tests cannot build without the change, so its hunks are tried one at a time"
-            );
-        }
-        run.output
-            .results
-            .selected
-            .extend(hunks.iter().map(|it| it.id.clone()));
-        legs.extend_from_slice(&hunks);
-        run.output.record_plan(&legs)?;
-        ended = run.sweep(&hunks);
-    }
-    let results = run.close(ended)?;
-    if args.save && results.complete {
-        save::save(&legs, &results, &args.given, &source)?;
-    }
-    Ok(results)
 }
 
 /// The copies and the output folder of a run.

@@ -14,6 +14,8 @@ pub struct Change {
     /// The hashes of the commits before and after it.
     pub base: String,
     pub end: String,
+    /// Short hashes: of its one commit, or else of both ends.
+    pub name: String,
     /// The subject of its one commit, or else the range as it was given.
     pub title: String,
     pub files: Vec<Changed>,
@@ -77,6 +79,10 @@ impl Change {
             [_, subject] => subject.into(),
             _ => revision.into(),
         };
+        let name = match git.commit(&format!("{end}^")).is_ok_and(|it| it == base) {
+            true => end[..7].into(),
+            false => format!("{}-{}", &base[..7], &end[..7]),
+        };
         let flags = ["-r", "-z", "--no-renames", "--relative"];
         let listed = git.run(&[&["diff-tree"], &flags[..], &[&base, &end]].concat())?;
         let fields = Vec::from_iter(listed.split(|it| *it == 0));
@@ -94,6 +100,7 @@ impl Change {
             git,
             base,
             end,
+            name,
             title,
         })
     }

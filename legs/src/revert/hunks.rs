@@ -27,38 +27,40 @@ pub struct Hunks<'a> {
     /// The whole new file, and where each line of `new` is in it.
     whole: Vec<Line<'a>>,
     places: Vec<usize>,
-    pub all: Vec<Hunk>,
+    path: &'a Path,
 }
 
 impl<'a> Hunks<'a> {
-    pub fn new(path: &Path, old: &'a str, new: &'a str) -> Self {
+    pub fn new(path: &'a Path, old: &'a str, new: &'a str) -> Self {
         let (mut old, whole) = (lines::of(path, old), lines::of(path, new));
         old.retain(|it| it.0 != Kind::Test);
         let places = Vec::from_iter((0..whole.len()).filter(|&it| whole[it].0 != Kind::Test));
-        let mut hunks = Self {
+        Self {
             old,
             new: places.iter().map(|&it| whole[it]).collect(),
             whole,
             places,
-            all: Vec::new(),
-        };
-        let runs = differing(&hunks.old, &hunks.new);
+            path,
+        }
+    }
+
+    pub fn all(&self) -> Vec<Hunk> {
+        let runs = differing(&self.old, &self.new);
         // A comment may hold a doctest, so it stays if it can.
-        let of_code = Vec::from_iter(runs.iter().filter_map(|it| hunks.without_comments(it)));
+        let of_code = Vec::from_iter(runs.iter().filter_map(|it| self.without_comments(it)));
         // A diff can match a line of a comment or string with one outside, and so put a test into it.
         let is_right = |runs: &Vec<Run>| {
-            let reverted = hunks.revert(runs);
-            let reverted = lines::of(path, &reverted);
-            code(&reverted).eq(code(&hunks.old))
-                && only(Kind::Test, &reverted).eq(only(Kind::Test, &hunks.whole))
+            let reverted = self.revert(runs);
+            let reverted = lines::of(self.path, &reverted);
+            code(&reverted).eq(code(&self.old))
+                && only(Kind::Test, &reverted).eq(only(Kind::Test, &self.whole))
         };
         let everything = Run {
-            old: 0..hunks.old.len(),
-            new: 0..hunks.new.len(),
+            old: 0..self.old.len(),
+            new: 0..self.new.len(),
         };
         let runs = [of_code, runs].into_iter().find(is_right);
-        hunks.all = hunks.balanced(runs.unwrap_or(vec![everything]));
-        hunks
+        self.balanced(runs.unwrap_or(vec![everything]))
     }
 
     /// The new file, with the old lines in the place of those of `runs`.
@@ -180,7 +182,7 @@ mod tests {
         let [old, new] = [old, new].map(|it| it.replace('|', "\n"));
         let hunks = Hunks::new(Path::new(name), &old, &new);
         let without = |hunk| hunks.revert(hunk).replace('\n', "|");
-        hunks.all.iter().map(without).collect()
+        hunks.all().iter().map(without).collect()
     }
 
     #[test]
@@ -256,7 +258,7 @@ mod tests {
             let mut file = || String::from_iter((0..6).map(|_| random.choice(pieces).unwrap()));
             let (old, new) = (file(), file());
             let hunks = Hunks::new(path, &old, &new);
-            let reverted = hunks.revert(hunks.all.iter().flatten());
+            let reverted = hunks.revert(hunks.all().iter().flatten());
             assert_eq!(
                 only(Kind::Code, &reverted),
                 only(Kind::Code, &old),

@@ -7,18 +7,20 @@ mod part;
 mod role;
 pub mod save;
 mod touched;
+mod version;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use cargo_metadata::MetadataCommand;
 
 pub use self::change::Change;
-use self::part::Part;
+use self::part::{Part, Piece};
 use self::role::{Role, Roles};
 pub use self::touched::Touched;
+use self::version::Bumps;
 use crate::args::Args;
 use crate::mirror::Planted;
 use crate::plan::{self, Leg, RunnerKind};
@@ -31,13 +33,13 @@ pub struct Reverted {
     /// Or why the working tree does not allow it.
     pub planted: Result<Planted, String>,
     pub touched: Arc<Touched>,
-    /// Whether the other legs can be left untried once this one is caught.
-    pub is_enough: bool,
 }
 
 pub struct Revert {
     pub told: Told,
     parts: Vec<Part>,
+    /// Each with the place of its part.
+    pieces: Vec<(usize, Piece)>,
     /// With the plan's settings. `None` if the change has no source.
     pub whole: Option<Leg>,
 }
@@ -45,34 +47,45 @@ pub struct Revert {
 impl Revert {
     pub fn new(change: Change, args: &Args, plan: &Path, source: &Source) -> Result<Self> {
         let roles = Roles::new(source, &args.keep, &args.take_out)?;
-        let (mut parts, mut kept, mut touched) = (Vec::new(), Vec::new(), Touched::default());
-        let mut planted = Vec::new();
+        let (mut files, mut touched, mut bumps) =
+            (Vec::new(), Touched::default(), Bumps::default());
         for file in &change.files {
             let (path, role) = (file.path.clone(), roles.of(file));
             if role == Role::Other {
-                kept.push(path);
                 continue;
             }
             let [old, new] = change.versions(file)?;
-            let [before, after] =
+            let texts =
                 [&old, &new].map(|it| it.as_ref().and_then(Entry::text).unwrap_or_default());
-            touched.add(&path, before, after, role == Role::Test);
+            if role == Role::Manifest {
+                bumps.add(texts);
+                continue;
+            }
+            touched.add(&path, texts[0], texts[1], role == Role::Test);
             let is_forced = role == Role::Forced;
-            let part = Part {
-                path,
-                old,
-                new,
-                is_forced,
-            };
-            match (role != Role::Test).then(|| part.reverted(false)).flatten() {
-                Some((without, _)) => {
-                    planted.push(
-                        part.in_working_tree(without, source)
-                            .map(|it| (part.path.clone(), it)),
-                    );
+            files.push((
+                role,
+                Part {
+                    path,
+                    old,
+                    new,
+                    is_forced,
+                },
+            ));
+        }
+        let (mut parts, mut pieces) = (Vec::new(), Vec::new());
+        // What may be a helper of the tests is the change itself if there is no other.
+        for roles in [&[Role::Source, Role::Forced][..], &[Role::Helper]] {
+            for (_, mut part) in files.extract_if(.., |it| roles.contains(&it.0)) {
+                part.keep(&bumps);
+                let own = part.pieces();
+                if !own.is_empty() {
+                    pieces.extend(own.into_iter().map(|it| (parts.len(), it)));
                     parts.push(part);
                 }
-                None => kept.push(part.path),
+            }
+            if !parts.is_empty() {
+                break;
             }
         }
 
@@ -87,16 +100,14 @@ impl Revert {
             );
             let mut leg = plan::template(plan, &args.given, &source.root, &changed)?;
             widen(&mut leg, &changed, source)?;
-            let planted = planted.into_iter().collect();
             anyhow::Ok(Leg {
-                id: format!("revert-{}", &change.end[..7]),
+                id: format!("revert-{}", change.name),
                 defect: format!("without the change \"{}\"", change.title),
                 file: first.into(),
                 hangs: args.hangs,
                 reverted: Some(Reverted {
-                    planted,
+                    planted: without(&parts, &Vec::from_iter(&pieces), source),
                     touched: touched.into(),
-                    is_enough: false,
                 }),
                 ..leg
             })
@@ -104,58 +115,82 @@ impl Revert {
         let names = |paths: &mut dyn Iterator<Item = &Path>| {
             paths.map(|it| it.display().to_string()).collect()
         };
+        let whole = whole.transpose()?;
+        let is_taken_out = BTreeSet::from_iter(&taken_out);
+        let all = change.files.iter().map(|it| &*it.path);
+        let told = Told {
+            taken_out: names(&mut taken_out.iter().copied()),
+            kept: names(&mut all.filter(|it| !is_taken_out.contains(it))),
+            each_hunk: args.each_hunk,
+            decided_by: whole.as_ref().map(|it| it.id.clone()),
+            base: change.base,
+            end: change.end,
+        };
         Ok(Self {
-            whole: whole.transpose()?,
-            told: Told {
-                base: change.base,
-                end: change.end,
-                taken_out: names(&mut taken_out.iter().copied()),
-                kept: names(&mut kept.iter().map(PathBuf::as_path)),
-                each_hunk: args.each_hunk,
-            },
+            told,
             parts,
+            pieces,
+            whole,
         })
     }
 
     /// A leg for each hunk, or none if the whole change is just one.
     pub fn hunks(&self, source: &Source) -> Vec<Leg> {
-        let Some((whole, of_whole)) = self
-            .whole
-            .as_ref()
-            .and_then(|it| Some((it, it.reverted.as_ref()?)))
-        else {
-            return Vec::new();
+        let pieces = self
+            .pieces
+            .iter()
+            .zip(1..)
+            .filter(|_| self.pieces.len() > 1);
+        let leg = |(piece, number): (&(usize, Piece), usize)| {
+            let (file, Piece { what, line, .. }) = (self.parts[piece.0].path.display(), &piece.1);
+            let defect = format!("without {what} in {file}:{line}");
+            self.leg(&format!("hunk-{number}"), defect, &[piece], source)
         };
-        let mut legs = Vec::new();
-        for part in &self.parts {
-            for piece in part.reverted(true).into_iter().flat_map(|it| it.1) {
-                let planted = part.in_working_tree(piece.without, source);
-                legs.push(Leg {
-                    id: format!("{}-hunk-{}", whole.id, legs.len() + 1),
-                    defect: format!(
-                        "without {} in {}:{}",
-                        piece.what,
-                        part.path.display(),
-                        piece.line
-                    ),
-                    file: part.path.clone(),
-                    reverted: Some(Reverted {
-                        planted: planted.map(|it| [(part.path.clone(), it)].into()),
-                        touched: Arc::clone(&of_whole.touched),
-                        is_enough: !self.told.each_hunk,
-                    }),
-                    setup: whole.setup.clone(),
-                    features: whole.features.clone(),
-                    hangs: whole.hangs,
-                    needs: whole.needs.clone(),
-                    plan: whole.plan.clone(),
-                    ..Leg::default()
-                });
-            }
-        }
-        legs.truncate(if legs.len() == 1 { 0 } else { legs.len() });
-        legs
+        pieces.filter_map(leg).collect()
     }
+
+    /// One leg for the [hunks](Self::hunks) at `places`.
+    pub fn together(&self, places: &[usize], source: &Source) -> Option<Leg> {
+        let pieces = Vec::from_iter(places.iter().map(|&it| &self.pieces[it]));
+        let defect = format!(
+            "without the {} hunks that the tests can build without",
+            places.len()
+        );
+        self.leg("hunks", defect, &pieces, source)
+    }
+
+    fn leg(
+        &self,
+        name: &str,
+        defect: String,
+        pieces: &[&(usize, Piece)],
+        source: &Source,
+    ) -> Option<Leg> {
+        let whole = self.whole.as_ref()?;
+        Some(Leg {
+            id: format!("{}-{name}", whole.id),
+            defect,
+            file: self.parts[pieces.first()?.0].path.clone(),
+            reverted: Some(Reverted {
+                planted: without(&self.parts, pieces, source),
+                touched: Arc::clone(&whole.reverted.as_ref()?.touched),
+            }),
+            setup: whole.setup.clone(),
+            features: whole.features.clone(),
+            hangs: whole.hangs,
+            needs: whole.needs.clone(),
+            plan: whole.plan.clone(),
+            ..Leg::default()
+        })
+    }
+}
+
+fn without(parts: &[Part], pieces: &[&(usize, Piece)], source: &Source) -> Result<Planted, String> {
+    let file = |own: &[&(usize, Piece)]| {
+        let (part, own) = (&parts[own[0].0], Vec::from_iter(own.iter().map(|it| &it.1)));
+        Ok((part.path.clone(), part.without(&own, source)?))
+    };
+    pieces.chunk_by(|a, b| a.0 == b.0).map(file).collect()
 }
 
 /// Without a command, cargo and Go would test only the package at the root.

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::hunks::Hunks;
+use super::hunks::{Hunk, Hunks};
 use super::lines::{self, Kind};
+use super::version::Bumps;
 use crate::git::Git;
 use crate::source::{Entry, Source};
 
@@ -23,22 +24,24 @@ pub struct Piece {
     /// From 1, in the file as the change left it.
     pub line: usize,
     pub what: String,
-    pub without: Option<Entry>,
+    /// Empty if it is the whole file.
+    runs: Hunk,
 }
 
 impl Part {
-    /// The file without the whole change, and without each hunk. `None` if no source has changed in it.
-    pub fn reverted(&self, each: bool) -> Option<(Option<Entry>, Vec<Piece>)> {
+    /// Makes the new version no part of the change.
+    pub fn keep(&mut self, bumps: &Bumps) {
+        let texts = [&self.old, &self.new].map(|it| it.as_ref().and_then(Entry::text));
+        if let ([Some(old), Some(new)], false) = (texts, self.is_forced) {
+            self.old = self.old.as_ref().map(|it| it.with(bumps.apply(old, new)));
+        }
+    }
+
+    /// None if no source has changed in the file.
+    pub fn pieces(&self) -> Vec<Piece> {
         let whole = |what: &str| {
-            let (line, what, without) = (1, what.into(), self.old.clone());
-            Some((
-                self.old.clone(),
-                vec![Piece {
-                    line,
-                    what,
-                    without,
-                }],
-            ))
+            let (line, what, runs) = (1, what.into(), Hunk::new());
+            vec![Piece { line, what, runs }]
         };
         let is_source = |entry: &Entry| {
             let lines = entry.text().map(|it| lines::of(&self.path, it));
@@ -47,31 +50,44 @@ impl Part {
                 it.iter().all(|it| it.0 != Kind::Test) || it.iter().any(|it| it.0 == Kind::Code)
             })
         };
-        let (old, new) = match (&self.old, &self.new) {
-            (Some(old), Some(new)) => (old, new),
-            (None, Some(new)) if self.is_forced || is_source(new) => return whole("the new file"),
-            (Some(_), None) => return whole("the removal of the file"),
-            _ => return None,
+        let hunks = match (&self.old, &self.new, self.hunks()) {
+            (_, _, Some(hunks)) => hunks,
+            (Some(old), Some(new), _) if old == new => return Vec::new(),
+            (Some(_), Some(_), _) => return whole("the change to the file"),
+            (None, Some(new), _) if self.is_forced || is_source(new) => {
+                return whole("the new file");
+            }
+            (Some(_), None, _) => return whole("the removal of the file"),
+            _ => return Vec::new(),
         };
-        let texts = old.text().zip(new.text()).filter(|_| !self.is_forced);
-        let Some((old_text, new_text)) = texts.filter(|it| it.0 != it.1) else {
-            return whole("the change to the file");
-        };
-        let hunks = Hunks::new(&self.path, old_text, new_text);
-        let piece = |hunk: &Vec<_>| Piece {
+        let piece = |hunk: &Hunk| Piece {
             line: hunks.place(&hunk[0]) + 1,
             what: format!(
                 "the hunk at `{}`",
                 String::from_iter(hunks.first_line(hunk).chars().take(60))
             ),
-            without: each.then(|| new.with(hunks.revert(hunk))),
+            runs: hunk.clone(),
         };
-        let without_all = old.with(hunks.revert(hunks.all.iter().flatten()));
-        (!hunks.all.is_empty()).then(|| (Some(without_all), hunks.all.iter().map(piece).collect()))
+        hunks.all().iter().map(piece).collect()
     }
 
-    /// `reverted` with all that has been done to the file since the change, or why that cannot be.
-    pub fn in_working_tree(
+    /// The working tree's file without `pieces`, or why that cannot be.
+    pub fn without(&self, pieces: &[&Piece], source: &Source) -> Result<Option<Entry>, String> {
+        let runs = pieces.iter().flat_map(|it| &it.runs);
+        let reverted = match self.old.as_ref().zip(self.hunks()) {
+            Some((old, hunks)) => Some(old.with(hunks.revert(runs))),
+            None => self.old.clone(),
+        };
+        self.in_working_tree(reverted, source)
+    }
+
+    fn hunks(&self) -> Option<Hunks<'_>> {
+        let (old, new) = (self.old.as_ref()?.text()?, self.new.as_ref()?.text()?);
+        (old != new && !self.is_forced).then(|| Hunks::new(&self.path, old, new))
+    }
+
+    /// `reverted` with all that has been done to the file since the change.
+    fn in_working_tree(
         &self,
         reverted: Option<Entry>,
         source: &Source,

@@ -18,13 +18,18 @@ pub enum Role {
     /// Taken out whole.
     Forced,
     Test,
+    /// Code with a name that the tests' helpers have, and some public modules too.
+    Helper,
+    /// Settings that may hold the project's version.
+    Manifest,
     /// Documents, settings and new data.
     Other,
 }
 
 /// A word of a path.
-const TEST_WORDS: &str = "test tests testing testdata testsuite testcase testcases testutil testutils \
-    testhelper testhelpers testlib conftest";
+const TEST_WORDS: &str = "test tests testdata conftest";
+const HELPER_WORDS: &str =
+    "testing testsuite testcase testcases testutil testutils testhelper testhelpers testlib";
 const TEST_FOLDERS: &str = "__mocks__ __snapshots__ __fixtures__ fixtures benches e2e";
 /// A word of the path of a file that is not code.
 const TEST_DATA_WORDS: &str = "snap snapshot snapshots golden expected fixture corpus regressions";
@@ -32,14 +37,15 @@ const DOCUMENT_EXTENSIONS: &str = "md mdx rst adoc pyi";
 const DOCUMENT_NAMES: &str =
     "readme changelog changes history news authors contributors license licence copying notice";
 /// The tests may need what a change adds to these.
-const SETTINGS: &str = "Cargo.toml Cargo.lock go.mod go.sum go.work go.work.sum package.json \
-    package-lock.json yarn.lock pnpm-lock.yaml bun.lock tsconfig.json pyproject.toml setup.py setup.cfg \
-    tox.ini pytest.ini poetry.lock uv.lock legs.toml";
+const MANIFESTS: &str = "Cargo.toml package.json pyproject.toml setup.py setup.cfg";
+const SETTINGS: &str = "Cargo.lock go.mod go.sum go.work go.work.sum package-lock.json yarn.lock \
+    pnpm-lock.yaml bun.lock tsconfig.json tox.ini pytest.ini poetry.lock uv.lock legs.toml";
 const SETTINGS_PREFIXES: &str = "requirements vitest. jest.";
 
 pub struct Roles<'a> {
     source: &'a Source,
     keep: Gitignore,
+    of_pytest: Gitignore,
     take_out: Gitignore,
 }
 
@@ -55,6 +61,7 @@ impl<'a> Roles<'a> {
         Ok(Self {
             source,
             keep: patterns(keep)?,
+            of_pytest: patterns(&python_files(source))?,
             take_out: patterns(take_out)?,
         })
     }
@@ -68,9 +75,29 @@ impl<'a> Roles<'a> {
             _ if matches(&self.keep) => Role::Test,
             _ if matches(&self.take_out) => Role::Forced,
             Role::Source if rust::is_test_module(path, self.source) => Role::Test,
+            Role::Source if matches(&self.of_pytest) => Role::Test,
             role => role,
         }
     }
+}
+
+/// The names that pytest's settings give to files of tests, but for one that fits every module.
+fn python_files(source: &Source) -> Vec<String> {
+    let files = [
+        "pytest.toml",
+        "pytest.ini",
+        "pyproject.toml",
+        "tox.ini",
+        "setup.cfg",
+    ];
+    let values = files.into_iter().filter_map(|it| {
+        let after = source.text(Path::new(it))?.split_once("python_files")?.1;
+        after.split('=').nth(1)
+    });
+    let words =
+        values.flat_map(|it| it.split(|it: char| it.is_whitespace() || "[]\"',".contains(it)));
+    let names = words.filter(|it| it.ends_with(".py") && *it != "*.py");
+    names.map(String::from).collect()
 }
 
 fn is_code(path: &Path, text: &str) -> bool {
@@ -104,7 +131,7 @@ fn by_path(path: &Path, is_new: bool, is_code: bool) -> Role {
                 || folders.split('/').any(|it| has(TEST_FOLDERS, it))
                 || (whole.starts_with("spec/") && !has_extension(path, "go"))
                 || name.contains(".spec.")
-                || (!is_code && has_word(TEST_DATA_WORDS))
+                || (!is_code && (has_word(TEST_DATA_WORDS) || has_word(HELPER_WORDS)))
         }
     };
     let stem = name.split(['.', '-']).next().unwrap_or(name).to_lowercase();
@@ -119,9 +146,15 @@ fn by_path(path: &Path, is_new: bool, is_code: bool) -> Role {
         || (SETTINGS_PREFIXES.split(' '))
             .any(|it| name.starts_with(it) && (it.ends_with('.') || !is_code))
         || (!is_code && (is_new || has(DOCUMENT_NAMES, &stem)));
-    match (is_test, is_other) {
-        (true, _) => Role::Test,
-        (_, true) => Role::Other,
+    let is_helper = match is_module {
+        true => (folders.split('/').take_while(|it| *it != "src")).any(|it| has(HELPER_WORDS, it)),
+        false => has_word(HELPER_WORDS),
+    };
+    match () {
+        _ if is_test => Role::Test,
+        _ if has(MANIFESTS, name) => Role::Manifest,
+        _ if is_other => Role::Other,
+        _ if is_helper => Role::Helper,
         _ => Role::Source,
     }
 }
@@ -150,9 +183,11 @@ mod tests {
                 "tests/a.rs tests/app/src/a.rs a_test.go testdata/a.go test_a.py a/conftest.py a.spec.ts \
                  src/__tests__/a.js src/test-utils.ts src/snapshots/a.snap src/test/java/A.java a.golden",
             ),
+            (Role::Helper, "a/testing.py testutil/a.go"),
+            (Role::Manifest, "a/Cargo.toml setup.py"),
             (
                 Role::Other,
-                "README CHANGES.txt docs/conf.py .github/a.sh a/Cargo.toml jest.config.js a.d.ts \
+                "README CHANGES.txt docs/conf.py .github/a.sh a/Cargo.lock jest.config.js a.d.ts \
                  requirements-dev.txt +data/case.json",
             ),
         ] {

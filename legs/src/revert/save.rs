@@ -26,10 +26,10 @@ pub fn check(plan: &Path, given: &Given) -> Result<()> {
 }
 
 pub fn save(legs: &[Leg], results: &Results, given: &Given, source: &Source) -> Result<()> {
-    let tried = legs
-        .iter()
-        .filter_map(|leg| Some((leg, results.legs.iter().find(|it| it.id == leg.id)?)));
-    for (leg, result) in tried {
+    let is_wanted = |leg: &Leg| {
+        (results.change.iter()).any(|it| it.each_hunk || it.decided_by.as_ref() == Some(&leg.id))
+    };
+    for (leg, result) in legs.iter().zip(&results.legs).filter(|it| is_wanted(it.0)) {
         let (Verdict::Caught, Some(test)) = (result.verdict, &result.catcher) else {
             continue;
         };

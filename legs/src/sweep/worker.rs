@@ -84,9 +84,6 @@ impl<'a> Worker<'a, '_, '_> {
             };
             let (evidence, red) = search.run()?;
             let result = LegResult::new(job.leg, Some(&job.edit), &evidence, red, start.elapsed());
-            if result.found && job.leg.reverted.as_ref().is_some_and(|it| it.is_enough) {
-                self.queue.abandon();
-            }
             self.recorder
                 .record(result, &std::mem::take(&mut self.bench.log))?;
             files::write(&self.mark(index), "")?;

@@ -108,15 +108,92 @@ fn tests_that_cannot_build_are_no_catch_but_a_hunk_can_be() {
     project.reverts("", &["build-error"], 1);
 
     project.change(&[("src/lib.rs", &(fixed(LIBRARY) + new + AT_THE_QUOTA))]);
-    let run = project.plain("--revert HEAD~2...HEAD --json").exits(0);
-    let verdicts = run
-        .says("cannot build without the change")
-        .verdicts()
-        .join(" ");
-    let verdicts = Vec::from_iter(verdicts.split(' ').skip(1).step_by(2));
-    assert_eq!(verdicts, ["build-error", "caught"]);
-    let run = project.plain("--revert HEAD~2.. --each-hunk").exits(0);
-    assert!(run.stdout.ends_with("3 legs: 1 caught, 2 build-error\n"));
+    let run = project.plain("--revert HEAD~2...HEAD").exits(0);
+    let printed = run.says("cannot build without the change").stdout;
+    assert!(printed.ends_with("3 legs: 1 caught, 2 build-error\n"));
+}
+
+#[test]
+fn half_of_a_renaming_does_not_speak_for_a_change() {
+    let Some(project) = of_pytest() else { return };
+    let source = |name| {
+        format!(
+            "def allows(used):\n    {name} = 9\n    pass\n    return used < {name}\n\n\nA = 1\n"
+        )
+    };
+    project.change(&[("quota.py", &source("most"))]);
+    project.change(&[
+        ("quota.py", &(source("limit") + "NEW = 1\n")),
+        (
+            "test_new.py",
+            "from quota import NEW\ndef test_it():\n    pass\n",
+        ),
+    ]);
+    let verdicts = ["build-error", "caught", "caught", "build-error", "survived"];
+    project.reverts("--save", &verdicts, 1);
+    assert!(!project.root.join("legs.toml").exists());
+}
+
+#[test]
+fn a_test_that_goes_with_the_source_has_not_passed() {
+    let project = of_cargo();
+    let start = "macro_rules! refuses {\n    ($name:ident, $used:expr) => {\n        #[test]\n        \
+        fn $name() { assert!(!allows($used)) }\n    };\n}\nrefuses!(far, 50);\n";
+    project.change(&[("src/lib.rs", &(start.to_owned() + LIBRARY))]);
+    project.change(&[(
+        "src/lib.rs",
+        &(start.to_owned() + &fixed(LIBRARY) + "refuses!(at, 9);\n"),
+    )]);
+    project.reverts("", &["build-error", "caught", "build-error"], 0);
+}
+
+#[test]
+fn a_helper_that_other_crates_share_stays_in() {
+    let project = of_cargo();
+    let library = |used| {
+        format!(
+            "{LIBRARY}#[cfg(any(test, feature = \"test-util\"))]\npub fn sample() -> u8 {{\n    {used}\n}}\n\
+             #[test]\nfn it() {{\n    assert_eq!(sample(), {used});\n}}\n"
+        )
+    };
+    project.change(&[("src/lib.rs", &library(3))]);
+    project.change(&[("src/lib.rs", &fixed(&library(4)))]);
+    project.reverts("", &["survived"], 1);
+}
+
+#[test]
+fn a_new_version_stays_in_and_pytest_names_its_files() {
+    let Some(project) = of_pytest() else { return };
+    let release = |version: &str, module: &str, test: &str| {
+        let settings = format!(
+            "[project]\nversion = '{version}'\n[tool.pytest.ini_options]\npython_files = ['check_*.py']\n"
+        );
+        let same = "import quota\ndef test_version():\n    assert quota.V in open('pyproject.toml').read()\n";
+        project.change(&[
+            ("pyproject.toml", &settings),
+            ("quota.py", &format!("V = '{version}'\n{module}")),
+            ("check_it.py", &(same.to_owned() + test)),
+        ]);
+    };
+    release("1.0", MODULE, "");
+    release("1.1", &MODULE.replace("return 1", "return 2"), "");
+    project.reverts("", &["survived"], 1);
+    release("1.2", &fixed(MODULE), NEW_TEST);
+    project.is_caught_and_saved("check_it.py::test_at");
+}
+
+#[test]
+fn a_module_that_may_be_a_helper_is_taken_out_only_if_nothing_else_is() {
+    let Some(project) = of_pytest() else { return };
+    project.change(&[("testing.py", "A = 1\n")]);
+    project.reverts("", &["survived"], 1);
+    let test = "import testing\ndef test_it():\n    assert testing.A == 2\n";
+    project.change(&[
+        ("testing.py", "A = 2\n"),
+        ("quota.py", &fixed(MODULE)),
+        ("test_it.py", test),
+    ]);
+    project.reverts("", &["survived"], 1);
 }
 
 #[test]

@@ -163,6 +163,15 @@ impl Attribute {
     fn is_of_tests(&self) -> bool {
         let (path, rest) = self.text.split_once(['(', '=']).unwrap_or((&self.text, ""));
         match path {
+            // As in `any(test, feature = "test-util")`, which shares a helper with other crates' tests.
+            "cfg" if rest.starts_with("any(") && !rest.contains("not(") => {
+                let is_for_tests = |it: &str| {
+                    ["test", "mock", "fuzz"]
+                        .iter()
+                        .any(|word| it.contains(word))
+                };
+                rest.split(',').filter(|it| *it != "))").all(is_for_tests)
+            }
             "cfg" => {
                 let first_level = rest.strip_prefix("all(").unwrap_or(rest).split('(').next();
                 let mut plain = first_level.unwrap_or_default().split([',', ')']);

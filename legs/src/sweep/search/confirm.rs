@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Search;
+use super::{Search, unless_gone};
 use crate::edit::Control;
 use crate::mirror::Planted;
 use crate::runner::Bench;
@@ -69,7 +69,9 @@ impl Search<'_, '_, '_> {
                 }
                 trial.defect = phase.run_red(&trial.test, &habit, self.job.leg.hangs)?;
                 let is_red = trial.defect.is_red();
-                match trial.defect.stopped.clone() {
+                match (trial.defect.stopped.clone())
+                    .map(|it| unless_gone(it, &trial.test, self.job))
+                {
                     Some(it @ (Outcome::Unbuilt(_) | Outcome::Unstarted(_))) => {
                         seen.unbuilt.get_or_insert(it);
                     }

@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::group::{Group, Job};
 use super::planter::Planter;
+use crate::plan::RunnerKind;
 use crate::runner::Bench;
 use crate::test::{Outcome, Test};
 use crate::verdict::Evidence;
@@ -52,6 +53,15 @@ pub struct Seen {
     is_stuck: bool,
     only_among_others: Option<Test>,
     red: Option<Vec<String>>,
+}
+
+/// `outcome` with the defect. A Rust test that went with the source, as when a macro makes it, has not passed.
+fn unless_gone(outcome: Outcome, test: &Test, job: &Job) -> Outcome {
+    let is_cargos = job.leg.reverted.is_some() && job.leg.setup.runner == RunnerKind::Cargo;
+    match outcome {
+        Outcome::Missing if is_cargos => Outcome::Unbuilt(format!("{test} is gone")),
+        outcome => outcome,
+    }
 }
 
 impl Search<'_, '_, '_> {

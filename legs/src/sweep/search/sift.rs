@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{AT_ONCE, Search};
+use super::{AT_ONCE, Search, unless_gone};
 use crate::mirror::Planted;
 use crate::runner::bench::BUILD_LIMIT;
 use crate::runner::{Build, gist};
-use crate::support::text;
 use crate::sweep::baseline::is_in_target;
 use crate::sweep::phase::{CLEAN, DEFECT, Phase};
 use crate::sweep::repeats::ROOM_TO_HANG;
@@ -61,8 +60,13 @@ impl Search<'_, '_, '_> {
                 Outcome::Failed.into(),
             )])),
             None if green.is_empty() && among.is_none() => {
-                let said = gist(text::last_lines(&self.bench.log, 5));
-                Some(whole(Outcome::Unstarted(format!("no test passed: {said}"))))
+                let said = self.bench.log.lines().rev();
+                let said = said.filter(|it| !it.is_empty() && !it.starts_with(['$', '[', '#']));
+                let said = said.map(gist).next().unwrap_or_default();
+                let why = format!(
+                    "no test passed; if they need features or flags, give --command. {said}"
+                );
+                Some(whole(Outcome::Unstarted(why.trim_end().into())))
             }
             None => None,
         };
@@ -115,7 +119,7 @@ impl Search<'_, '_, '_> {
             if file.is_some_and(|it| broken_files.contains(it)) {
                 continue;
             }
-            match phase.run_once(test)? {
+            match unless_gone(phase.run_once(test)?, test, self.job) {
                 Outcome::Failed => suspects.push(test.clone()),
                 // Each costs the whole limit.
                 Outcome::Stopped { .. } if !self.matrix => {
