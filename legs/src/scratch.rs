@@ -1,4 +1,16 @@
 //! The copy in which defects are planted. Nothing here writes to the user's files.
+//!
+//! Several things could make a test run against the wrong code, or seem to run when it did not:
+//!
+//! | the risk | what `legs` does |
+//! | --- | --- |
+//! | a file has an old timestamp, so the tool runs a stale build | it compares content, and writes with a new timestamp. For the runner `command`, that is in a new second |
+//! | a cache holds an old result, bytecode or transform | it builds in a private target folder, gives Go `-count=1` and vitest `--no-cache`, and removes new bytecode |
+//! | an editable Python install imports the original | it redirects those imports to the copy, also in a Python that a test starts |
+//! | a link leads into the root | in the copy, it leads into the copy |
+//! | `cargo run` passes on its own toolchain and library paths | it removes what cargo and rustup set |
+//! | a filter that matches nothing exits 0, and a build error exits like a failed test | it reads the tool's report on the named test |
+//! | a regression file from one leg fails the next | between phases, it removes what tests left and keeps what builds made |
 
 use std::ffi::OsStr;
 use std::fs::{self, File};

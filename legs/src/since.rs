@@ -1,4 +1,15 @@
 //! Finds the legs whose file, test or definition differs from a git revision.
+//!
+//! A leg is selected if one of these has changed:
+//!
+//! - A file that it edits, its patch, or its definition in the plan.
+//! - For cargo: a file of the package that defines a function with the name of one of its tests, or if
+//!   none does, any file of the package. For an integration test, also a helper or data file under
+//!   `tests/`.
+//! - For Go: a `_test.go` file of the package, or its `testdata`.
+//! - For pytest, vitest and jest: the test's file, the tool's configuration, or a helper or data file in
+//!   its folder of tests.
+//! - For the runners `junit` and `command`: any file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,6 @@
 //! An edit that is given as text to find and text to put there.
+//!
+//! A line end in that text matches LF or CRLF.
 
 use crate::nearest;
 

@@ -2,6 +2,17 @@
 //!
 //! A language has several checks, the most thorough first. A check may fail on a sound file, as on a
 //! script that needs arguments. So an edit is to blame only if a check fails otherwise than without it.
+//!
+//! | language | the check |
+//! | --- | --- |
+//! | Rust | the tests' own build, if it compiles the file. Otherwise `cargo build --all-targets` on its package, or rustc on the file alone |
+//! | Go | its package and that package's tests are compiled, and `init` runs |
+//! | Python | it is imported, by pytest if that is the runner |
+//! | JavaScript, TypeScript | it is imported by Node or vitest, or through the project's TypeScript, esbuild or Babel |
+//! | JSON, shell | it is parsed. JSON that needs it is read as JSON5 |
+//!
+//! A file is known by its extension or its `#!` line. If it loads, a red test is red, whatever it
+//! raised.
 
 mod go;
 mod language;

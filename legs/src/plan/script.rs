@@ -1,4 +1,6 @@
 //! The test tool of a JavaScript project, as its package.json starts it.
+//!
+//! With no `command` in the plan, jest gets the arguments that the scripts give it.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,5 +1,16 @@
 //! Which files of a change are its source. A test's file that was taken out could turn that test red,
 //! so in doubt a file stays in.
+//!
+//! These stay in:
+//!
+//! - Tests and their data. They are known by a word such as `test` in their path, by `.spec.`, by a
+//!   folder such as `testdata`, and by pytest's `python_files`. In Rust's `src`, the path does not
+//!   count.
+//! - Tests within a source file: Rust's `#[test]` and `#[cfg(test)]`, and vitest's `import.meta.vitest`.
+//! - Code that is named like a helper, such as `testing.py`, unless the change has no other source.
+//! - Comments, and so doctests.
+//! - Manifests and lock files, and a line that only repeats a manifest's new version.
+//! - Documents, hidden files, links, and new files that are in no programming language, such as SQL.
 
 use std::path::Path;
 

@@ -1,4 +1,12 @@
 //! The tools that start tests. Each is one file behind [`Runner`], and none decides a verdict.
+//!
+//! A test that the project's command leaves out does not exist for a leg. To find that out, pytest
+//! collects all tests once. vitest and jest run the test's file once, or all files if `command` may name
+//! some. Go runs the test's package if `command` has `-run`.
+//!
+//! A hang counts only if the named test is the one that hangs. Cargo, Go and pytest show whether its
+//! body began, doctests aside. With vitest, jest and `junit` it must be the only test in its run, and
+//! the run must end if it is left out. A hang in one of its own hooks then counts as the test's.
 
 pub mod bench;
 mod cargo;

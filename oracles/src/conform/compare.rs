@@ -1,4 +1,6 @@
 //! Holds one answer to the exact reading of its input.
+//!
+//! A typed field may round a number to the nearest double before it converts it.
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -1,4 +1,7 @@
 //! Holds a fuzzer's inputs to the exact reading.
+//!
+//! A fault that needs a certain word has a hash of that word in its `id`, so a baseline excuses only
+//! words that hold it. That goes for the first 32 words with two letters or digits.
 
 use jsontally_report::conform::Conform;
 

@@ -1,4 +1,6 @@
 //! Whether the input of a finding is still read wrongly.
+//!
+//! If an input that was misread is now rejected, the sweeps run again, to tell a limit from a fault.
 
 use jsontally_report::conform::Row;
 

@@ -1,4 +1,7 @@
 //! A user's decoder that is one function, and needs no adapter of its own.
+//!
+//! Bytes in its result are read as a string. A date or the like is one value that equals no JSON.
+//! `undefined`, and null from a blank input, are no value.
 
 use std::fmt;
 

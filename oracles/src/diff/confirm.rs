@@ -1,3 +1,10 @@
+//! Confirms the examples of each difference in new processes.
+//!
+//! A process for each example and decoder would take minutes. So one pair of each difference reads its
+//! example first in new processes, as every added decoder does. The other built-in oracles share one new
+//! process each for all examples, until one changes an answer. Jackson and Gson always start by sharing,
+//! since their adapters make a new decoder for each input.
+
 use std::collections::{BTreeSet, HashSet};
 
 use super::causes::{Causes, Evidence, Id, Proof, Visible};

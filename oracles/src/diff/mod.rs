@@ -6,6 +6,16 @@
 //! cause if they differ with it and agree without it.
 //!
 //! Each input on which two differ is also tried on the rules, from which `remedy` picks the fewest.
+//!
+//! | the two decoders differ | the cause is |
+//! | --- | --- |
+//! | with every feature made plain | "plain JSON". The kind comes from how the two values differ |
+//! | with one feature, but not without it | that feature |
+//! | only on the original input | "several things together" |
+//! | in a new process only after other inputs | "an input that was read before" |
+//!
+//! The cause decides the kind: to cut strings at U+0000 is a `string` difference, although it can also
+//! make two names collide. A narrow cause is left out for a pair that has a broader one.
 
 mod causes;
 mod confirm;

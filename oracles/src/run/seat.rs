@@ -1,4 +1,10 @@
 //! One oracle through a run: what each of its processes has read, and what it keeps failing on.
+//!
+//! On probes and generated inputs, a decoder may lose two minutes to failures, and a millisecond more
+//! for each answer. A crash counts as 0.1 s, and a hang as `--timeout`, up to 30 s. Past that, and after
+//! every tenth hang, the seat looks for bytes that make the decoder fail wherever they stand, and leaves
+//! out the inputs with those. If there are none and its time is up, it gets no more inputs. The same
+//! holds after 20 crashes or 3 hangs before its first answer.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;

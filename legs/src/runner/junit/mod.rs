@@ -1,4 +1,7 @@
 //! Any tool that writes JUnit XML.
+//!
+//! To run all tests, `{test}` becomes an empty text and `{pattern}` becomes `.*`. As a test's name,
+//! mocha and Node report its title alone, and jest-junit puts the suites before it.
 
 mod xml;
 
