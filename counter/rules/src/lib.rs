@@ -17,6 +17,24 @@
 //! - The verdict does not depend on how the body is cut into chunks.
 //! - Only the open arrays and objects are remembered, with their names.
 //! - Nothing relies on a secret, since wasm has no source of one.
+//!
+//! # Bodies that are not JSON
+//!
+//! Past an error each decoder reads on in its own way: Python takes `[NaN,{"a":1,"a":2}]`. So without
+//! `not-json`, a rule still refuses a body that stops being JSON, if the rest could break it.
+//!
+//! | rules | refuse it if |
+//! | --- | --- |
+//! | those on names, and the limits on members and names | an object is open there, or a `{` follows |
+//! | `odd-string` | a backslash, a zero byte or the byte `ED` follows |
+//! | `inexact-number` | a number came before, or a digit follows |
+//!
+//! In Python and JavaScript, a string with a raw lone surrogate counts as bytes that are not UTF-8.
+//!
+//! # The place of a breach
+//!
+//! The offset is where the name, number or escape begins, or where the body stops being JSON. The path
+//! shows 16 steps and 60 bytes of each name. Inside a name, and for the two limits, it is the object's.
 
 mod breach;
 mod checker;

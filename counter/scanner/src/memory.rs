@@ -1,4 +1,26 @@
 //! What a decoder may allocate for a body within given limits, and limits for a given memory.
+//!
+//! # Why the bounds are what they are
+//!
+//! - `serde_json` pays by the value: an object with one member takes a whole B-tree node.
+//! - simd-json pays by the byte. Under the default limits its worst body is 1 MiB of `:`, which counts 0.
+//! - When serde finds a string where a type wants something else, it quotes the string in its error. An
+//!   unprintable byte then takes up to 20 bytes, so no decoder that uses serde can promise less per byte.
+//!
+//! # How a peak is measured
+//!
+//! - Heap is what the decoder asks of the allocator. While a block grows, its old and new sizes both
+//!   count, since the allocator may have to move it.
+//! - The bodies are the shapes in `jsontally_oracles::shapes`. Each repeats a piece as often as the
+//!   limits allow, and fills the remaining bytes with one unprintable string.
+//! - A peak is the higher of two runs: one builds a tree, and one fails on a string of the wrong type.
+//!   For simd-json only the first is run. A type that holds a tree and then fails on a string pays for
+//!   both. It can exceed the measured peak, but a test keeps it under the bound.
+//! - sonic-rs keeps a buffer for each thread, and doubles it for a longer body. So it is measured on a
+//!   new thread, after a body two bytes shorter.
+//!
+//! Tests check that every shape stays under the bound, and that each decoder's worst shape reaches half
+//! of it. `jsontally check` and the fuzz target `memory` search for other bodies that exceed it.
 
 use core::fmt;
 

@@ -17,6 +17,21 @@
 //!     Ok(())
 //! }
 //! ```
+//!
+//! # Protocol versions
+//!
+//! A peer older than MCP 2026-07-28 gets a tool error as rmcp would send it: without `resultType`, and
+//! with structured content only if that is an object. The guard goes by the `MCP-Protocol-Version`
+//! header over HTTP, and by the client's earlier requests over stdio.
+//!
+//! An unknown `MCP-Protocol-Version` gets 400. The exception is a version later than any that rmcp
+//! knows, which goes on to be negotiated if its message fits the limits.
+//!
+//! # Transports
+//!
+//! - Over stdio, the guard stops reading while more than 1 MiB of replies is unread.
+//! - Over HTTP, it looks for a refused message's id in the first 16 MiB only. A message over rmcp's
+//!   own byte limit gets rmcp's 413, in plain text.
 
 mod guard;
 mod http;

@@ -26,6 +26,27 @@
 //! Every step is inlined into a loop that has its back end's CPU features. That makes a few huge
 //! functions, which are compiled anew after any edit. The leg plans set `--cfg quick_build`, which
 //! leaves inlining to the compiler.
+//!
+//! # Why no input is slow
+//!
+//! Most words take one straight path. The others take a step whose cost does not depend on how many
+//! tokens they hold.
+//!
+//! | when a word has | it also takes |
+//! | --- | --- |
+//! | a backslash | escapes, by one addition |
+//! | a capital from `H` to `O` outside strings | the letters of `NaN` and `Infinity`, by one shift each |
+//! | a string that begins `$se` | the reserved name's 30 characters, for all candidates at once |
+//! | enough brackets to reach depth zero or the limit | the deepest and highest point of each 64 bytes |
+//! | a string or number near its limit | the longest run in each 64 bytes |
+//! | the byte that passes a limit | a walk to that byte, once |
+//!
+//! There are two exceptions. The lenient dialect visits each bracket to keep its stack, so documents
+//! that are mostly brackets are its slowest. And with a depth limit under 64, a word with closers at
+//! depth zero can be walked byte by byte.
+//!
+//! The lengths of strings and numbers are skipped when both limits are off. A limit below the width of
+//! a word costs more than a high one.
 
 mod bytes;
 mod carry;
