@@ -18,20 +18,16 @@ pub use connector::{Connector, Options};
 /// The manual's examples, compiled here because this crate has every feature and is not published.
 #[cfg(doctest)]
 mod manual {
-    #[doc = include_str!("../../../docs/client.md")]
-    mod client {}
     #[doc = include_str!("../../../docs/counting.md")]
     mod counting {}
     #[doc = include_str!("../../../docs/framings.md")]
     mod framings {}
+    #[doc = include_str!("../../../docs/guards.md")]
+    mod guards {}
     #[doc = include_str!("../../../docs/limits.md")]
     mod limits {}
     #[doc = include_str!("../../../README.md")]
     mod readme {}
     #[doc = include_str!("../../../docs/rules.md")]
     mod rules {}
-    #[doc = include_str!("../../../docs/server.md")]
-    mod server {}
-    #[doc = include_str!("../../../docs/tool-calls.md")]
-    mod tool_calls {}
 }
