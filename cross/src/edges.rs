@@ -1,6 +1,6 @@
 //! Runs each transition of the proof across every edge between lanes, words and chunks.
 
-use jsontally::{Backend, Dialect, Limit, Limits};
+use jsontally_scanner::{Backend, Dialect, Limit, Limits};
 
 use crate::scan::{Answer, in_chunks};
 

@@ -7,7 +7,7 @@ mod wasm;
 
 use std::fmt::Write;
 
-use jsontally::{Backend, Dialect, Limits};
+use jsontally_scanner::{Backend, Dialect, Limits};
 
 use crate::scan::{Answer, in_chunks};
 
@@ -51,7 +51,7 @@ fn answer(backend: Backend, inputs: &str) -> String {
                 }
             }
         }
-        answers += &format!("{}\n", jsontally::count(&input));
+        answers += &format!("{}\n", jsontally_scanner::count(&input));
     }
     answers
 }

@@ -1,6 +1,6 @@
 //! One scan, with a result that can be compared and printed.
 
-use jsontally::{Backend, Counter, HazardKind, Limit, Limits};
+use jsontally_scanner::{Backend, Counter, HazardKind, Limit, Limits};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Answer {

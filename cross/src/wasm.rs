@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use jsontally::Limits;
+use jsontally_scanner::Limits;
 
 thread_local! {
     static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };

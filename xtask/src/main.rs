@@ -41,7 +41,7 @@ enum Job {
     Mutants(mutants::Args),
     /// Time the counter beside the fastest decoders
     Bench(bench::Args),
-    /// Run the counter on aarch64, wasm32 and older x86 CPUs, and build it without std
+    /// Run the counter on aarch64, wasm32, a model of AVX-512 and older x86 CPUs, and build it without std
     Cross(cross::Args),
 }
 

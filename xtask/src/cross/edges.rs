@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use super::ON_THE_MODEL;
 use super::part::{self, Part};
 use super::toolchain::Probe;
 use crate::ladder::Rung;
@@ -37,8 +38,11 @@ pub fn rungs(cover: &Path, findings: &Path) -> Result<Vec<Rung>> {
         }
         Ok(details.join("; "))
     };
-    let parts: [Part; 3] = [
+    let parts: [Part; 4] = [
         ("host", &host),
+        ("avx512", &|| {
+            Ok(required(&Probe::avx512_model()?, "avx512")? + ON_THE_MODEL)
+        }),
         ("aarch64", &|| required(&Probe::aarch64()?, "neon")),
         ("wasm32", &|| required(&Probe::wasm32()?, "simd128")),
     ];

@@ -1,4 +1,4 @@
-//! `cargo xtask cross`: the counter on aarch64, wasm32 and older x86 CPUs, and without std.
+//! `cargo xtask cross`: the counter on aarch64, wasm32, AVX-512 and older x86 CPUs, and without std.
 
 pub mod edges;
 mod memory;
@@ -16,6 +16,8 @@ pub use self::toolchain::proof_program;
 use crate::exit::Exit;
 use crate::ladder::{self, Ladder, Rung, Status};
 use crate::{process, text, workspace};
+
+const ON_THE_MODEL: &str = ", on a software model of its instructions";
 
 #[derive(clap::Args)]
 #[command(
@@ -42,12 +44,15 @@ pub fn run(args: &Args) -> Result<Exit> {
 pub fn rungs(update_reports: bool) -> Result<Vec<Rung>> {
     let (state, _lock) = workspace::claim_slot(&workspace::state_dir("cross")?)?;
     let job = Job::prepare(state)?;
-    let parts: [Part; 5] = [
+    let parts: [Part; 6] = [
         ("aarch64", &|| {
             job.compare(&Probe::aarch64()?, "best", "neon")
         }),
         ("wasm32", &|| job.wasm32()),
         ("wasm32-memory", &|| job.wasm32_memory(update_reports)),
+        ("avx512", &|| {
+            Ok(job.compare(&Probe::avx512_model()?, "best", "avx512")? + ON_THE_MODEL)
+        }),
         ("older-x86", &|| job.older_x86()),
         ("no-std", &|| job.no_std()),
     ];
@@ -55,10 +60,7 @@ pub fn rungs(update_reports: bool) -> Result<Vec<Rung>> {
     let count = |status| rungs.iter().filter(|rung| rung.status == status).count();
     let detail = format!("{} of {} parts passed", count(Status::Pass), rungs.len());
     let whole = match (count(Status::Fail), count(Status::Skip)) {
-        (0, 1..) => Rung::skip(
-            "cross",
-            detail + "; the lines below say what the others need",
-        ),
+        (0, 1..) => Rung::skip("cross", detail),
         (failed, _) => Rung::ran("cross", failed == 0, detail),
     };
     rungs.insert(0, whole);

@@ -1,5 +1,6 @@
 //! Builds the probe for each machine, and finds the programs that run it.
 
+use std::env::consts::ARCH;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -60,6 +61,16 @@ impl Probe {
         Ok(Self(node))
     }
 
+    /// With a software model in place of the AVX-512 instructions, for any x86-64 CPU.
+    pub fn avx512_model() -> Result<Self> {
+        if ARCH != "x86_64" {
+            return Err(Missing("the model of AVX-512 needs an x86-64 machine".into()).into());
+        }
+        let mut build = Build::in_folder(&machine::host()?, "avx512-model")?;
+        build.cargo.env("RUSTFLAGS", "--cfg avx512_model");
+        Ok(Self(Command::new(build.program()?)))
+    }
+
     /// On an x86-64 `cpu` as QEMU names it.
     pub fn x86(cpu: &str) -> Result<Self> {
         let build = Build::new(X86_64)?;
@@ -98,6 +109,10 @@ struct Build {
 
 impl Build {
     fn new(target: &str) -> Result<Self> {
+        Self::in_folder(target, target)
+    }
+
+    fn in_folder(target: &str, folder: &str) -> Result<Self> {
         let has_target = |rustc: &PathBuf| {
             let mut query = Command::new(rustc);
             let folder =
@@ -110,7 +125,7 @@ impl Build {
         )))?;
 
         // Cargo locks the folder, so `cross` and `prove` can share it even when they run at once.
-        let target_dir = workspace::state_dir("probe")?.join(target);
+        let target_dir = workspace::state_dir("probe")?.join(folder);
         let mut cargo = Command::new(rustc.with_file_name("cargo"));
         cargo
             .current_dir(workspace::root().join("cross"))

@@ -30,13 +30,10 @@ pub fn stale(config: &Config, source: &Source) -> Result<Vec<Identity>> {
         }
         let arguments = pass.cargo.iter().chain(&pass.quick);
         for test in arguments.filter_map(|it| it.strip_prefix("--test=")) {
-            let is_there = package
-                .targets
-                .iter()
-                .any(|it| it.is_test() && it.name == test);
+            let mut targets = metadata.packages.iter().flat_map(|it| &it.targets);
             ensure!(
-                is_there,
-                "{wanted} has no test {test}, which the pass {name} names"
+                targets.any(|it| it.is_test() && it.name == test),
+                "no package has the test {test}, which the pass {name} names"
             );
         }
     }

@@ -45,8 +45,8 @@ pub struct Pass {
     /// Arguments of `cargo test` that choose features and test targets.
     #[serde(default)]
     pub cargo: Vec<String>,
-    /// Further arguments for a quicker first trial. What survives it, unless it is listed as
-    /// equivalent, is tried again without them.
+    /// Arguments for a quicker first trial. What survives it, unless it is listed as equivalent,
+    /// is tried again with `cargo`.
     #[serde(default)]
     pub quick: Vec<String>,
     /// As in a leg.

@@ -68,8 +68,8 @@ impl<'a> Lab<'a> {
         trials: &mut HashMap<String, Trial>,
         out: &Path,
     ) -> Result<()> {
-        let quick = (!pass.quick.is_empty()).then_some(("quick", &pass.quick[..]));
-        for (stage, further) in quick.into_iter().chain([("full", &[][..])]) {
+        let quick = (!pass.quick.is_empty()).then_some(("quick", &pass.quick));
+        for (stage, cargo) in quick.into_iter().chain([("full", &pass.cargo)]) {
             let is_due = |it: &Mutant| {
                 !trials.contains_key(&it.name) && wanted.iter().any(|other| other.name == it.name)
             };
@@ -80,16 +80,11 @@ impl<'a> Lab<'a> {
             }
             eprintln!("pass {}, {stage} trial", pass.name);
             let out = out.join(stage);
-            let ran = self.run(
-                config.package_of(pass),
-                pass.cargo.iter().chain(further),
-                &left_out,
-                &out,
-            );
+            let ran = self.run(config.package_of(pass), cargo, &left_out, &out);
             // An interrupted run keeps what it has, too.
             let mut new = mutant::trials(&out.join("mutants.out"), self.source);
             if let Ok(new) = &mut new {
-                new.retain(|(_, trial)| further.is_empty() || !config.is_survivor(trial));
+                new.retain(|(_, trial)| stage == "full" || !config.is_survivor(trial));
                 self.ledger.record(new.iter().map(|(_, trial)| trial))?;
             }
             trials.extend(ran.and(new)?);
@@ -97,13 +92,7 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    fn run<'b>(
-        &self,
-        package: &str,
-        cargo: impl Iterator<Item = &'b String>,
-        left_out: &[&str],
-        out: &Path,
-    ) -> Result<()> {
+    fn run(&self, package: &str, cargo: &[String], left_out: &[&str], out: &Path) -> Result<()> {
         // `--iterate` leaves out the mutants that the last output folder lists as caught.
         workspace::remove_dir(out)?;
         workspace::write(&out.join("mutants.out/caught.txt"), left_out.join("\n"))?;
@@ -115,7 +104,7 @@ impl<'a> Lab<'a> {
         command.args(["--timeout-multiplier=5", "--minimum-test-timeout=20"]);
         // With lints off, a `const fn` whose loop has lost its end compiles for ever.
         command.arg("--build-timeout=600");
-        command.args(cargo.map(|it| format!("--cargo-arg={it}")));
+        command.args(cargo.iter().map(|it| format!("--cargo-arg={it}")));
         // The first failure settles a mutant. libtest takes the flag for that as unstable.
         command.args(["--", "--", "-Zunstable-options", "--fail-fast"]);
         let status = process::show(command.env("RUSTC_BOOTSTRAP", "1"))?;

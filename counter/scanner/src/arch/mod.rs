@@ -119,6 +119,7 @@ macro_rules! instruction_sets {
     target_feature = "sse2",
     any(feature = "std", target_feature = "avx2")
 ))]
+#[cfg_attr(avx512_model, path = "../../../model/src/x86.rs")]
 #[macro_use]
 mod x86;
 

@@ -90,5 +90,9 @@ fn the_best_back_end_is_the_last_that_can_run() {
     assert!(Backend::Scalar.is_available() && Backend::Portable.is_available());
     assert!(!(Backend::Avx2.is_available() && Backend::Neon.is_available()));
     #[cfg(all(target_arch = "x86_64", feature = "std"))]
-    assert!(Backend::Avx2.is_available() || !is_x86_feature_detected!("avx2"));
+    if cfg!(avx512_model) {
+        assert_eq!(best, Backend::Avx512);
+    } else {
+        assert!(Backend::Avx2.is_available() || !is_x86_feature_detected!("avx2"));
+    }
 }

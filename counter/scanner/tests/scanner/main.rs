@@ -1,5 +1,8 @@
 //! The counting rule by example, and every back end against the byte-at-a-time one.
 
+#[cfg(avx512_model)]
+extern crate jsontally_avx512_model as jsontally_scanner;
+
 mod agreement;
 mod carries;
 mod hazards;
