@@ -13,50 +13,6 @@ concurrency:
   group: nightly
 
 jobs:
-  legs:
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3]
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - run: >-
-          cargo xtask legs --suite all --shard ${{ matrix.shard }}/${{ strategy.job-total }}
-          --out target/shards/${{ matrix.shard }}
-      # Each artifact holds its shard's folder, because a download makes none when only one artifact matches.
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
-        with:
-          name: legs-${{ matrix.shard }}
-          path: target/shards
-
-  merge-legs:
-    needs: legs
-    if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - uses: actions/download-artifact@v5
-        with:
-          pattern: legs-*
-          merge-multiple: true
-          path: target/shards
-      - run: cargo xtask legs --root . --annotations --out target/legs --merge target/shards/*
-      - if: ${{ !cancelled() && hashFiles('target/legs/summary.md') != '' }}
-        run: cat target/legs/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
-        with:
-          name: sweep
-          path: target/legs
-
   fuzz:
     runs-on: ubuntu-latest
     timeout-minutes: 150
@@ -91,7 +47,7 @@ jobs:
           name: findings-${{ matrix.shard }}
           path: target/fuzz
 
-  merge-corpus:
+  verify:
     needs: fuzz
     if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
@@ -115,7 +71,8 @@ jobs:
           path: target/corpus
           key: corpus-${{ github.run_id }}-${{ github.run_attempt }}
       - run: cargo xtask fuzz --coverage --corpus target/corpus --out target/fuzz
-      - run: cargo xtask verify --skip legs --require asan --corpus target/corpus --out target/fuzz/verify
+      - if: ${{ !cancelled() }}
+        run: cargo xtask verify --all --require asan --corpus target/corpus --out target/fuzz/verify
       - if: ${{ !cancelled() && hashFiles('target/fuzz/fuzz.md') != '' }}
         run: cat target/fuzz/*.md >> "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}

@@ -1,6 +1,6 @@
 //! Holds each real decoder to its model. This is a test, not a proof.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use jsontally_oracles::laws::Effort;
@@ -98,9 +98,12 @@ pub fn check(
     for (name, detail) in failures {
         summary.fail(&name, detail);
     }
-    for skipped in panel.skipped() {
-        let name = format!("decoders/{}", skipped.oracle.name);
-        summary.skip(&name, skipped.reason.clone());
+    let skipped = panel.skipped().iter();
+    let missing = BTreeSet::from_iter(skipped.filter_map(|it| it.oracle.name.split('/').next()));
+    if !missing.is_empty() {
+        let names = Vec::from_iter(missing).join(", ");
+        let reason = format!("cannot run {names}; `jsontally check` says what each needs");
+        summary.skip("decoders/missing", reason);
     }
     Ok(())
 }

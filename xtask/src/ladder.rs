@@ -9,8 +9,12 @@ use crate::exit::Exit;
 use crate::process::Interrupted;
 use crate::text;
 
+pub fn status(rung: &Rung) -> String {
+    format!("{:?}", rung.status).to_uppercase()
+}
+
 fn line(rung: &Rung, width: usize) -> String {
-    let status = format!("{:?}", rung.status).to_uppercase();
+    let status = status(rung);
     let (name, detail) = (text::line(&rung.rung), text::line(&rung.detail));
     format!("{status} {name:width$} {:4.0} s  {detail}", rung.seconds)
 }
@@ -71,13 +75,36 @@ impl Ladder {
             }
             self.rungs.push(rung);
         }
+        if let Some(rung) = self.rungs.iter().rfind(|it| it.rung == name) {
+            eprintln!("{}", line(rung, 0));
+        }
         Ok(())
     }
 
-    /// A line per rung.
+    /// A line per rung. The parts that one missing tool keeps from running share theirs.
     pub fn terminal(&self) -> String {
-        let width = self.rungs.iter().map(|it| it.rung.len()).max().unwrap_or(0);
-        Vec::from_iter(self.rungs.iter().map(|it| line(it, width))).join("\n")
+        let mut shown = Vec::<(Rung, &str)>::new();
+        for rung in &self.rungs {
+            let is_alike = |(it, detail): &&mut (Rung, &str)| {
+                [it.status, rung.status] == [Status::Skip; 2] && *detail == rung.detail
+            };
+            match shown.iter_mut().find(is_alike) {
+                Some((first, _)) => first.detail += &format!("; also skipped: {}", rung.rung),
+                None => shown.push((rung.clone(), &rung.detail)),
+            }
+        }
+        let width = shown.iter().map(|(it, _)| it.rung.len()).max().unwrap_or(0);
+        Vec::from_iter(shown.iter().map(|(it, _)| line(it, width))).join("\n")
+    }
+
+    /// A row per rung.
+    pub fn markdown(&self) -> String {
+        let row = |it: &Rung| {
+            let seconds = format!("{:.0}", it.seconds);
+            [it.rung.clone(), status(it), it.detail.clone(), seconds]
+        };
+        let columns = ["step", "status", "detail", "seconds"];
+        text::markdown_table(columns, self.rungs.iter().map(row))
     }
 
     pub fn exit(&self) -> Exit {
@@ -123,6 +150,20 @@ mod tests {
         assert_eq!(climb(&[], &[]).exit(), Exit::Broken);
         assert_eq!(climb(&[], &["law"]).exit(), Exit::CouldNotRun);
         assert_eq!(climb(&[], &["law", "error"]).exit(), Exit::Held);
+    }
+
+    #[test]
+    fn parts_that_lack_the_same_tool_share_a_line() {
+        let mut ladder = Ladder::default();
+        let skips = [
+            ("a/wasm", "no Node"),
+            ("a/arm", "no QEMU"),
+            ("b/wasm", "no Node"),
+        ];
+        ladder.rungs = skips.map(|(name, why)| Rung::skip(name, why)).into();
+        let lines =
+            "SKIP a/wasm    0 s  no Node; also skipped: b/wasm\nSKIP a/arm     0 s  no QEMU";
+        assert_eq!(ladder.terminal(), lines);
     }
 
     #[test]

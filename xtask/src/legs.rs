@@ -11,6 +11,8 @@ use crate::{machine, workspace};
 
 /// Each plan in this folder is a suite.
 const SUITES: &str = "xtask/legs";
+/// The suite that runs if none is named.
+pub const FIRST_SUITE: &str = "bound";
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -83,7 +85,7 @@ fn chosen_suites(root: &Path, names: &[String], args: &Args) -> Result<Vec<PathB
     } else if args.check || args.since.is_some() || names_legs {
         suites(root, &["all".into()])
     } else {
-        suites(root, &["bound".into()])
+        suites(root, &[FIRST_SUITE.into()])
     }
 }
 

@@ -64,7 +64,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(ladder.exit())
 }
 
-/// The line of the rung `prove`, and one for each of its parts that did not pass.
+/// The line of the rung `prove`, and one for each of its parts that ran on the model or did not pass.
 pub fn rungs(corpus: &Path, out: &Path, update_reports: bool) -> Result<Vec<Rung>> {
     let mut rungs = prove(&Args {
         corpus: Some(corpus.into()),
@@ -72,7 +72,9 @@ pub fn rungs(corpus: &Path, out: &Path, update_reports: bool) -> Result<Vec<Rung
         update_reports,
         ..Args::default()
     })?;
-    rungs.retain(|it| it.rung == "prove" || it.status != Status::Pass);
+    rungs.retain(|it| {
+        ["prove", "prove/edges/avx512"].contains(&&*it.rung) || it.status != Status::Pass
+    });
     Ok(rungs)
 }
 
@@ -140,10 +142,7 @@ fn run_proof(args: &Args, cover: &Path, findings: &Path) -> Result<Summary> {
 
 fn report(summary: Summary, rungs: &[Rung]) -> Result<String> {
     use text::markdown_table as table;
-    let row = |it: &Rung| {
-        let status = format!("{:?}", it.status).to_uppercase();
-        [it.rung.clone(), status, it.detail.clone()]
-    };
+    let row = |it: &Rung| [it.rung.clone(), ladder::status(it), it.detail.clone()];
     let claims = [
         "dialect",
         "model",

@@ -54,8 +54,8 @@ pub fn cargo() -> Command {
 /// tests, the programs and the legs share one build of them.
 pub fn program(name: &str) -> Result<PathBuf> {
     let mut cargo = cargo();
-    // Asking for examples is what makes cargo count the features of dev-dependencies.
-    process::run(cargo.args(["build", "--workspace", "--examples", "--bin", name]))?;
+    // Asking for a test makes cargo count the features of dev-dependencies. This one needs few.
+    process::run(cargo.args(["build", "--workspace", "--test=rules", "--bin", name]))?;
     // The first build showed its progress; this one has nothing to do but name the binary.
     let messages = process::read(cargo.arg("--message-format=json"))?;
     let program = Message::parse_stream(messages.as_bytes()).find_map(|message| match message {

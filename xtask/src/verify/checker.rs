@@ -1,12 +1,12 @@
 //! The rungs that `jsontally check` decides.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow};
-use jsontally_report::check::Check;
+use jsontally_report::check::{Check, Skip};
 use jsontally_report::verify::RungCheck;
 
 use crate::ladder::Rung;
@@ -85,21 +85,29 @@ impl Checker {
         }
     }
 
-    /// Whether the checks so far had every decoder.
-    pub fn oracles(&self) -> Rung {
-        let mut by_reason = BTreeMap::<_, BTreeSet<_>>::new();
-        for skip in self.checks.iter().flat_map(|it| &it.report.skipped) {
-            let names = by_reason.entry(&skip.reason).or_default();
-            names.insert(&*skip.name);
+    /// Whether the checks so far had every decoder, and a part for each tool that they lacked.
+    pub fn oracles(&self) -> Vec<Rung> {
+        let mut by_cause = BTreeMap::<_, (Vec<_>, _)>::new();
+        for Skip { name, reason } in self.checks.iter().flat_map(|it| &it.report.skipped) {
+            // What follows the cause is advice, which differs between decoders in one language.
+            let cause = reason.split("; install").next();
+            let (decoders, _) = by_cause.entry(cause).or_insert((Vec::new(), reason));
+            let decoder = name.split('/').next().unwrap_or(name);
+            if !decoders.contains(&decoder) {
+                decoders.push(decoder);
+            }
         }
-        let line = |(why, names)| format!("{}: {why}", Vec::from_iter(names).join(", "));
-        let missing: Vec<_> = by_reason.into_iter().map(line).collect();
+        let part = |(decoders, reason): (Vec<&str>, _)| {
+            let detail = format!("{}: {reason}", decoders.join(", "));
+            Rung::skip(&format!("oracles/{}", decoders[0]), detail)
+        };
         if self.checks.is_empty() {
-            Rung::skip("oracles", "no check ran")
-        } else if missing.is_empty() {
-            Rung::ran("oracles", true, "every decoder took part")
+            vec![Rung::skip("oracles", "no check ran")]
+        } else if by_cause.is_empty() {
+            vec![Rung::ran("oracles", true, "every decoder took part")]
         } else {
-            Rung::skip("oracles", missing.join("; "))
+            let whole = Rung::skip("oracles", "these decoders took no part:");
+            Vec::from_iter([whole].into_iter().chain(by_cause.into_values().map(part)))
         }
     }
 }
@@ -133,18 +141,16 @@ fn detail(report: &Check) -> String {
 
 #[cfg(test)]
 mod tests {
-    use jsontally_report::check::Skip;
-
     use super::*;
     use crate::ladder::Status;
 
-    fn oracles_without(names: &[&str]) -> Rung {
-        let skip = |name: &&str| Skip {
-            name: name.to_string(),
-            reason: "not installed".into(),
+    fn oracles_without(skips: &[(&str, &str)]) -> Vec<Rung> {
+        let skip = |&(name, reason): &(&str, &str)| Skip {
+            name: name.into(),
+            reason: reason.into(),
         };
         let report = Check {
-            skipped: names.iter().map(skip).collect(),
+            skipped: skips.iter().map(skip).collect(),
             ..Check::default()
         };
         let checker = Checker {
@@ -159,12 +165,16 @@ mod tests {
     }
 
     #[test]
-    fn any_missing_decoder_skips_the_rung() {
-        assert_eq!(oracles_without(&[]).status, Status::Pass);
-        for name in ["gson/tree", "php"] {
-            let rung = oracles_without(&[name]);
-            assert_eq!(rung.status, Status::Skip);
-            assert_eq!(rung.detail, format!("{name}: not installed"));
-        }
+    fn a_missing_tool_skips_the_rung_and_takes_one_line() {
+        assert_eq!(oracles_without(&[])[0].status, Status::Pass);
+        let rungs = oracles_without(&[
+            ("ruby/parse", "no ruby; install Ruby"),
+            ("oj/load", "no ruby; install Ruby and Oj"),
+            ("oj/stream", "no ruby; install Ruby and Oj"),
+            ("php/decode", "no php"),
+        ]);
+        assert!(rungs.iter().all(|it| it.status == Status::Skip));
+        let details = Vec::from_iter(rungs[1..].iter().map(|it| &it.detail));
+        assert_eq!(details, ["php: no php", "ruby, oj: no ruby; install Ruby"]);
     }
 }

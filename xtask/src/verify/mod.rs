@@ -2,6 +2,7 @@
 
 mod checker;
 mod fuzzing;
+mod planted;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -16,7 +17,6 @@ use crate::exit::Exit;
 use crate::fuzz::summary::Summary;
 use crate::ladder::{self, Ladder, Rung};
 use crate::legs::results::LegResult;
-use crate::legs::verdict::Verdict;
 use crate::machine::{self, Provenance};
 use crate::process::Interrupted;
 use crate::{cross, fuzz, legs, process, prove, text, workspace};
@@ -40,6 +40,7 @@ const NEED_TOOLS: [&str; 4] = ["asan", "prove", "oracles", "cross"];
 const EXAMPLES: &str = "\
 Examples:
   cargo xtask verify
+  cargo xtask verify --all
   cargo xtask verify answers/ --require asan --require oracles
   cargo xtask verify --skip legs --seconds 60";
 
@@ -49,6 +50,9 @@ pub struct Args {
     /// Files and folders to hold to the laws as well
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Run every suite of legs, and not only `bound`
+    #[arg(long)]
+    all: bool,
     /// Fail if this rung, or a part of it, is skipped
     #[arg(long, value_name = "RUNG", value_parser = rung(), value_delimiter = ',')]
     require: Vec<String>,
@@ -76,7 +80,7 @@ pub struct Args {
     /// Write the reports, logs and findings here [default: under target/xtask/verify]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Write the Markdown reports to reports/ as well
+    /// Write the figures to reports/ as well
     #[arg(long)]
     update_reports: bool,
 }
@@ -112,10 +116,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     clear_earlier_run(&slot)?;
     let out = workspace::create_dir(&args.out.clone().unwrap_or(slot.join("out")))?;
     let corpus = workspace::create_dir(&args.corpus.clone().unwrap_or(slot.join("corpus")))?;
+    let mut checker = Checker::build(&out.join("findings"))?;
     if !args.skips("fuzz") {
         fuzzing::build_meanwhile(!args.skips("asan"));
     }
-    let mut checker = Checker::build(&out.join("findings"))?;
     let mut ladder = Ladder::new(required(args), args.skip.clone());
     let (mut campaign, mut legs) = (None, Vec::new());
 
@@ -145,15 +149,25 @@ pub fn run(args: &Args) -> Result<Exit> {
     })?;
     ladder.climb("prove", || prove::rungs(&corpus, &out, args.update_reports))?;
     ladder.climb("backend", || Ok(vec![checker.backend()]))?;
-    ladder.climb("oracles", || Ok(vec![checker.oracles()]))?;
+    ladder.climb("oracles", || Ok(checker.oracles()))?;
     ladder.climb("cross", || cross::rungs(args.update_reports))?;
-    ladder.climb("legs", || all_legs(&mut legs, &out))?;
+    let all = args.all || args.require.iter().any(|it| it == "legs");
+    ladder.climb("legs", || planted::rungs(all, &mut legs, &out))?;
 
+    let provenance = Provenance::of_this_run()?;
+    if args.update_reports {
+        let page = format!(
+            "# Verify\n\n{}\n{}",
+            provenance.markdown(),
+            ladder.markdown()
+        );
+        workspace::write(&workspace::root().join("reports/verify.md"), page)?;
+    }
     let Provenance {
         command,
         hardware,
         mut versions,
-    } = Provenance::of_this_run()?;
+    } = provenance;
     versions.extend(
         campaign
             .iter()
@@ -169,7 +183,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         fuzz: campaign,
         legs,
     };
-    let written = write_reports(&checker, &report, &out, args.update_reports);
+    let written = write_reports(&checker, &report, &out);
     if args.json {
         eprintln!("{}", ladder.terminal());
         text::print(serde_json::to_string(&report)?)?;
@@ -238,35 +252,7 @@ fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
     Ok(campaign)
 }
 
-fn all_legs(legs: &mut Vec<LegResult>, out: &Path) -> Result<Vec<Rung>> {
-    let results = legs::sweep(legs::Options {
-        suite: vec!["all".into()],
-        args: legs::Args {
-            out: Some(out.join("sweep")),
-            ..legs::Args::default()
-        },
-    })?;
-    ensure!(results.complete, Interrupted);
-    let mut rungs = vec![Rung::ran("legs", results.held(true), results.summary())];
-    for LegResult {
-        id,
-        verdict,
-        detail,
-        ..
-    } in &results.legs
-    {
-        let name = format!("legs/{id}");
-        match verdict {
-            Verdict::Caught => {}
-            Verdict::Skipped => rungs.push(Rung::skip(&name, detail)),
-            _ => rungs.push(Rung::ran(&name, false, format!("{verdict}: {detail}"))),
-        }
-    }
-    *legs = results.legs;
-    Ok(rungs)
-}
-
-fn write_reports(checker: &Checker, report: &Report, out: &Path, publish: bool) -> Result<()> {
+fn write_reports(checker: &Checker, report: &Report, out: &Path) -> Result<()> {
     let names = ["verify.json", "verify.md", "verify.html"];
     let [json, markdown, html] = names.map(|name| out.join(name));
     workspace::write_json(&json, report)?;
@@ -275,13 +261,8 @@ fn write_reports(checker: &Checker, report: &Report, out: &Path, publish: bool) 
         .arg("report")
         .arg(json)
         .arg("--markdown")
-        .arg(&markdown);
+        .arg(markdown);
     process::read(render.arg("--html").arg(html))?;
-    // The other two hold every input, which is megabytes and may be someone else's data.
-    if publish {
-        let published = workspace::root().join("reports/verify.md");
-        workspace::write(&published, fs::read(markdown)?)?;
-    }
     let folder = workspace::relative(out).display();
     eprintln!("\nreports: {folder}/verify.{{md,html,json}}");
     Ok(())
