@@ -67,7 +67,7 @@ pub fn program(name: &str) -> Result<PathBuf> {
         .into())
 }
 
-/// Writes NAME.json and NAME.md into `folder`, and with `publish` into reports/ as well.
+/// Writes NAME.json and NAME.md into `folder`, and with `publish` the latter into reports/ as well.
 pub fn write_report(
     folder: &Path,
     name: &str,
@@ -76,8 +76,8 @@ pub fn write_report(
     publish: bool,
 ) -> Result<()> {
     let reports = publish.then(|| root().join("reports"));
+    write_json(&folder.join(format!("{name}.json")), report)?;
     for folder in [folder].into_iter().chain(reports.as_deref()) {
-        write_json(&folder.join(format!("{name}.json")), report)?;
         let path = folder.join(format!("{name}.md"));
         write(&path, markdown)?;
         eprintln!("report: {}", path.display());
