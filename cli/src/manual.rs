@@ -1,5 +1,7 @@
 //! Writes docs/commands.md from the command line's definition, so that the two cannot differ.
 
+use std::collections::{BTreeMap, HashMap};
+
 use clap::{Arg, Command, CommandFactory};
 
 #[test]
@@ -12,6 +14,7 @@ fn the_command_reference_is_current() {
         about(&cli)
     );
     page += &examples(&cli);
+    let mut first_seen = HashMap::new();
     for command in cli
         .get_subcommands_mut()
         .filter(|it| it.get_name() != "help")
@@ -19,16 +22,29 @@ fn the_command_reference_is_current() {
         let usage = command.render_usage().to_string();
         page += &format!("\n## {}\n\n{}.\n\n", command.get_name(), about(command));
         page += &format!("`{}`\n\n", usage.trim_start_matches("Usage: "));
-        page += "| argument | default | meaning |\n| --- | --- | --- |\n";
-        page.extend(
-            command
-                .get_arguments()
-                .filter(|it| it.get_id() != "help" && !it.is_hide_set())
-                .map(row),
-        );
+        page += &arguments(command, &mut first_seen);
         page += &examples(command);
     }
     expect_test::expect_file!["../../docs/commands.md"].assert_eq(&page);
+}
+
+/// A row stands under the first command that has it, and later ones point there.
+fn arguments(command: &Command, first_seen: &mut HashMap<String, String>) -> String {
+    let (mut table, mut shared) = (String::new(), BTreeMap::<_, Vec<_>>::new());
+    let is_shown = |it: &&Arg| it.get_id() != "help" && !it.is_hide_set();
+    for argument in command.get_arguments().filter(is_shown) {
+        let first = first_seen.entry(row(argument));
+        let first = first.or_insert_with(|| command.get_name().into()).clone();
+        match argument.get_long().filter(|_| first != command.get_name()) {
+            Some(flag) => shared.entry(first).or_default().push(format!("`--{flag}`")),
+            None => table += &row(argument),
+        }
+    }
+    let line = |(first, flags): (_, Vec<_>)| {
+        format!("\nAs for [`{first}`](#{first}): {}.\n", flags.join(", "))
+    };
+    let shared = String::from_iter(shared.into_iter().map(line));
+    format!("| argument | default | meaning |\n| --- | --- | --- |\n{table}{shared}")
 }
 
 fn about(command: &Command) -> String {
