@@ -193,6 +193,7 @@ fn scope_of(panel: &Panel, violation: &Violation) -> Option<(usize, Law)> {
 }
 
 fn hazard_in(violation: &Violation, input: &[u8]) -> Hazard {
-    let [(_, strict), _] = laws::tallies(input).filter(|_| violation.law.is_about_the_count())?;
+    let [(_, strict), _] =
+        laws::tallies(&laws::Scanner, input).filter(|_| violation.law.is_about_the_count())?;
     strict.hazard.map(|hazard| hazard.kind.name())
 }

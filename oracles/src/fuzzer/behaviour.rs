@@ -26,7 +26,7 @@ struct Behaviour {
 impl Behaviours {
     /// Whether some oracle answers in a new way, or comes newly close to the count.
     pub(super) fn are_new(&mut self, input: &[u8], row: &Row) -> bool {
-        let Some([(_, strict), (_, lenient)]) = laws::tallies(input) else {
+        let Some([(_, strict), (_, lenient)]) = laws::tallies(&laws::Scanner, input) else {
             return false;
         };
         let count = row.subject.map_or(strict.values, |(_, count)| count);

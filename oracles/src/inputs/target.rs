@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use jsontally_scanner::Dialect;
 
 use super::generate::recipes::{self, Recipe};
-use crate::laws::{self, Extent, WITHOUT_ORACLES};
+use crate::laws::{self, Counting, Extent, Scanner, WITHOUT_ORACLES};
 use crate::{Law, RustOracle, Violation};
 
 /// A fuzz target.
@@ -78,7 +78,7 @@ impl Target {
     fn run_to(self, extent: &mut Extent, artifact: &[u8]) {
         for make in extent.of(self.recipes()) {
             let input = make(artifact);
-            if let Err(violation) = self.judge(&input, extent) {
+            if let Err(violation) = self.judge(&Scanner, &input, extent) {
                 panic!("{violation}\ninput: {}", input.escape_ascii());
             }
         }
@@ -86,7 +86,12 @@ impl Target {
 
     /// Each oracle is one experiment, and so is each law in each dialect.
     #[inline(always)]
-    pub(crate) fn judge(self, input: &[u8], extent: &mut Extent) -> Result<(), Violation> {
+    pub(crate) fn judge(
+        self,
+        counting: &dyn Counting,
+        input: &[u8],
+        extent: &mut Extent,
+    ) -> Result<(), Violation> {
         const STRICT: &[Dialect] = &[Dialect::Strict];
         let (oracles, own, dialects): (&[&RustOracle], &[Law], &[Dialect]) = match self {
             Self::Decoders => (&EVERY_ORACLE, &[Law::Exact, Law::Rule], STRICT),
@@ -97,12 +102,12 @@ impl Target {
             Self::Edges => (&[], &WITHOUT_ORACLES, Dialect::ALL),
         };
         assert!(self != Self::Memory || crate::Meter::new().is_some());
-        let count = |it| (it, laws::tally(input, it).values);
+        let count = |it| (it, laws::tally_by(counting, input, it).values);
         let counts = LazyCell::new(|| [Dialect::Strict, Dialect::Lenient].map(count));
         for number in extent.among(oracles.len() + own.len() * dialects.len()) {
             if let Some(number) = number.checked_sub(oracles.len()) {
                 let (dialect, law) = (dialects[number / own.len()], own[number % own.len()]);
-                laws::judge(law, input, dialect, extent)?;
+                laws::judge(counting, law, input, dialect, extent)?;
                 continue;
             }
             let (oracle, answer) = (&oracles[number].info, oracles[number].decode(input));

@@ -1,5 +1,4 @@
-//! Counters on each back end of this machine. The laws count only through here, so that a test can
-//! put a wrong counter before them.
+//! The counter on trial, and the back ends of this machine.
 
 use std::sync::LazyLock;
 
@@ -19,20 +18,22 @@ pub(super) fn counter(limits: Limits, backend: Backend) -> Counter {
     Counter::with_backend(limits, backend).expect("it is one of BACKENDS")
 }
 
-pub(super) type Answer = Result<Tally, Refusal>;
+pub(crate) type Answer = Result<Tally, Refusal>;
 
-pub(super) fn feed(counter: &mut Counter, chunk: &[u8]) -> Answer {
-    #[cfg(test)]
-    if let Some(answer) = super::wrong::feed(counter, chunk) {
-        return answer;
+/// The two ways to count. The laws take it as a parameter, so that a test can give them a wrong one.
+///
+/// They take it as `dyn`, since each fuzz target would compile generic laws again.
+pub(crate) trait Counting {
+    fn check(&self, limits: Limits, input: &[u8]) -> Answer {
+        limits.check(input)
     }
-    counter.feed(chunk).map(|()| counter.tally())
+
+    fn feed(&self, counter: &mut Counter, chunk: &[u8]) -> Answer {
+        counter.feed(chunk).map(|()| counter.tally())
+    }
 }
 
-pub(super) fn check(limits: Limits, input: &[u8]) -> Answer {
-    #[cfg(test)]
-    if let Some(answer) = super::wrong::check(limits, input) {
-        return answer;
-    }
-    limits.check(input)
-}
+/// jsontally's own counter.
+pub(crate) struct Scanner;
+
+impl Counting for Scanner {}

@@ -1,11 +1,11 @@
 //! Every law, on one input and the answers about it.
 
-use std::panic;
+use std::panic::{self, AssertUnwindSafe};
 
 use jsontally_scanner::{Dialect, Tally};
 
 use super::adapter::Owed;
-use super::{Law, Valid, Violation, recognise};
+use super::{Counting, Law, Scanner, Valid, Violation, recognise};
 use crate::{Exception, OracleInfo, Outcome, Row, agree};
 
 /// How hard jsontally's counter is tried by the laws that need no decoder.
@@ -39,8 +39,18 @@ pub struct Judgement {
 impl Judgement {
     /// The count on trial is the subject's if `row` has one, and otherwise ours in both dialects.
     pub fn of(oracles: &[OracleInfo], input: &[u8], row: &Row, effort: Effort) -> Self {
+        Self::with(&Scanner, oracles, input, row, effort)
+    }
+
+    fn with(
+        counting: &dyn Counting,
+        oracles: &[OracleInfo],
+        input: &[u8],
+        row: &Row,
+        effort: Effort,
+    ) -> Self {
         let mut judgement = Self {
-            tallies: super::tallies(input),
+            tallies: super::tallies(counting, input),
             held: recognise(input).ok(),
             violations: crashes(oracles, row),
             exceptions: Vec::new(),
@@ -50,7 +60,7 @@ impl Judgement {
             judgement.hold_values(oracles, input, row);
         } else {
             judgement.hold_oracles(oracles, input, row);
-            judgement.hold_counter(input, row, effort);
+            judgement.hold_counter(counting, input, row, effort);
         }
         judgement.violations.sort_by_key(|it| it.law);
         judgement
@@ -90,8 +100,8 @@ impl Judgement {
         }
     }
 
-    fn hold_counter(&mut self, input: &[u8], row: &Row, effort: Effort) {
-        let broken = match (row.subject, effort) {
+    fn hold_counter(&mut self, counting: &dyn Counting, input: &[u8], row: &Row, effort: Effort) {
+        let laws = match (row.subject, effort) {
             (Some((dialect, count)), _) => {
                 if let Some(held) = self.held {
                     self.note(Law::Exact, super::counts_what_is_held(held, dialect, count));
@@ -99,11 +109,10 @@ impl Judgement {
                 return;
             }
             (None, Effort::OraclesOnly) if self.tallies.is_some() => return,
-            (None, Effort::OneExperiment) => {
-                panic::catch_unwind(|| super::one_experiment_each(input))
-            }
-            (None, _) => panic::catch_unwind(|| super::in_full(input)),
+            (None, Effort::OneExperiment) => super::one_experiment_each,
+            (None, _) => super::in_full,
         };
+        let broken = panic::catch_unwind(AssertUnwindSafe(|| laws(counting, input)));
         for law in super::WITHOUT_ORACLES {
             self.tested[law as usize] = law != Law::Exact || self.held.is_some();
         }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use jsontally_scanner::{Counter, Dialect, HazardKind, Limit, Limits, Tally};
 
-use super::counters::{BACKENDS, counter, feed};
+use super::counters::{BACKENDS, Counting, counter};
 use super::extent::{Extent, choices_for};
 use crate::laws::reference::Reading;
 use crate::{Law, Violation};
@@ -11,6 +11,7 @@ use crate::{Law, Violation};
 /// Holds the back ends to [`Law::Limit`]: at each limit's boundary, within the input, and with several
 /// limits passed at one byte.
 pub(super) fn judge(
+    counting: &dyn Counting,
     input: &[u8],
     dialect: Dialect,
     reading: &Reading,
@@ -19,7 +20,13 @@ pub(super) fn judge(
     if let Some(&open) = reading.optional.first() {
         // From here on the rule allows several counts. The law `stable` covers the rest.
         let settled = &input[..open];
-        return judge(settled, dialect, &Reading::of(settled, dialect), extent);
+        return judge(
+            counting,
+            settled,
+            dialect,
+            &Reading::of(settled, dialect),
+            extent,
+        );
     }
     let mut choices = choices_for(input);
     let cases = telling_limits(reading, input.len(), &mut choices).map(|limits| {
@@ -29,7 +36,8 @@ pub(super) fn judge(
     for &(limits, cut) in extent.of(&cases) {
         let expected = Answer::expected(reading, input.len(), limits);
         for &backend in extent.of(&BACKENDS) {
-            let answer = Answer::given(&mut counter(limits, backend), input.split_at(cut).into());
+            let chunks = input.split_at(cut).into();
+            let answer = Answer::given(counting, &mut counter(limits, backend), chunks);
             if answer != expected {
                 let detail = format!(
                     "with {limits:?} and a cut at {cut}, {backend} gives {answer:?} and the rule {expected:?}"
@@ -137,9 +145,9 @@ impl Answer {
     }
 
     /// Feeds on after a refusal, which has to stand.
-    fn given(counter: &mut Counter, [head, tail]: [&[u8]; 2]) -> Self {
+    fn given(counting: &dyn Counting, counter: &mut Counter, [head, tail]: [&[u8]; 2]) -> Self {
         let _ = counter.feed(head);
-        match feed(counter, tail) {
+        match counting.feed(counter, tail) {
             Ok(tally) => Self::new(None, tally),
             Err(refusal) => Self::new(Some((refusal.limit(), refusal.max())), refusal.tally()),
         }

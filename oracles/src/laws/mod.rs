@@ -19,13 +19,14 @@ mod stable;
 #[cfg(test)]
 mod tests;
 mod violation;
-#[cfg(test)]
-pub(crate) mod wrong;
+
+use std::panic::{self, AssertUnwindSafe};
 
 use jsontally_scanner::{Dialect, Limit, Limits, Tally};
 
 use crate::text::quantity;
 use crate::{OracleInfo, Outcome};
+pub(crate) use counters::{Counting, Scanner};
 pub(crate) use extent::Extent;
 pub use judge::check;
 pub(crate) use judgement::crashes;
@@ -42,14 +43,18 @@ pub(crate) const WITHOUT_ORACLES: [Law; 4] = [Law::Exact, Law::Rule, Law::Stable
 
 /// What jsontally counts, on the best back end and with no limit.
 pub fn tally(input: &[u8], dialect: Dialect) -> Tally {
-    let result = counters::check(Limits::NONE.with_dialect(dialect), input);
+    tally_by(&Scanner, input, dialect)
+}
+
+pub(crate) fn tally_by(counting: &dyn Counting, input: &[u8], dialect: Dialect) -> Tally {
+    let result = counting.check(Limits::NONE.with_dialect(dialect), input);
     result.unwrap_or_else(|refusal| refusal.tally())
 }
 
 /// [`tally`] in each dialect, or `None` if the counter panics.
-pub(crate) fn tallies(input: &[u8]) -> Option<[(Dialect, Tally); 2]> {
-    let both = || [Dialect::Strict, Dialect::Lenient].map(|it| (it, tally(input, it)));
-    std::panic::catch_unwind(both).ok()
+pub(crate) fn tallies(counting: &dyn Counting, input: &[u8]) -> Option<[(Dialect, Tally); 2]> {
+    let both = || [Dialect::Strict, Dialect::Lenient].map(|it| (it, tally_by(counting, input, it)));
+    panic::catch_unwind(AssertUnwindSafe(both)).ok()
 }
 
 /// Holds each of anyone's `counts` whose dialect promises to bound `oracle` to [`Law::Sound`].
@@ -99,27 +104,36 @@ fn counts_what_is_held(held: Valid, dialect: Dialect, count: u64) -> Result<(), 
 
 /// The part of [`Law::Exact`] on depth: valid JSON has no hazard, passes a depth limit of its nesting
 /// and is refused at one less.
-fn nests_as_held(input: &[u8], held: Valid, dialect: Dialect) -> Result<(), Violation> {
+fn nests_as_held(
+    counting: &dyn Counting,
+    input: &[u8],
+    held: Valid,
+    dialect: Dialect,
+) -> Result<(), Violation> {
     if has_hazard(held, dialect) {
         return Ok(());
     }
     let depth = held.depth;
     let at_most = |depth| Limits::NONE.with_dialect(dialect).with_max_depth(depth);
-    let detail = match counters::check(at_most(depth), input).map(|tally| tally.hazard) {
+    let detail = match counting
+        .check(at_most(depth), input)
+        .map(|tally| tally.hazard)
+    {
         Err(_) => format!("valid JSON of depth {depth} is refused at that depth"),
         Ok(Some(hazard)) => format!("valid JSON has the hazard {hazard}"),
-        Ok(None) if depth > 0 && counters::check(at_most(depth - 1), input).is_ok() => {
+        Ok(None) if depth > 0 && counting.check(at_most(depth - 1), input).is_ok() => {
             format!("valid JSON of depth {depth} passes a limit of one less")
         }
         Ok(None) => return Ok(()),
     };
-    let count = tally(input, dialect).values;
+    let count = tally_by(counting, input, dialect).values;
     Err(Violation::new(Law::Exact, dialect, count, detail))
 }
 
 /// The part of [`Law::Exact`] on lengths: valid JSON passes a limit of its longest string or number,
 /// unless it has a hazard, and is refused at one less in any case.
 fn measures_as_held(
+    counting: &dyn Counting,
     input: &[u8],
     held: Valid,
     dialect: Dialect,
@@ -141,7 +155,8 @@ fn measures_as_held(
     for &(token, longest, with_max) in extent.of(&tokens) {
         let refused_at = |max| {
             let limits = with_max(Limits::NONE.with_dialect(dialect), max);
-            counters::check(limits, input)
+            counting
+                .check(limits, input)
                 .err()
                 .map(|refusal| refusal.limit())
         };
@@ -154,7 +169,7 @@ fn measures_as_held(
         };
         let bytes = quantity(longest, "byte");
         let detail = format!("valid JSON whose longest {token} has {bytes} {what}");
-        let count = tally(input, dialect).values;
+        let count = tally_by(counting, input, dialect).values;
         return Err(Violation::new(Law::Exact, dialect, count, detail));
     }
     Ok(())
@@ -184,12 +199,13 @@ fn agrees_with(reading: &Reading, dialect: Dialect, tally: Tally) -> Result<(), 
 
 /// Holds jsontally to `law` on every back end, if that needs no decoder.
 pub fn hold_to(law: Law, input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    judge(law, input, dialect, &mut Extent::Every)
+    judge(&Scanner, law, input, dialect, &mut Extent::Every)
 }
 
-/// Holds jsontally to every law that needs no decoder, in both dialects.
-fn in_full(input: &[u8]) -> Vec<Violation> {
-    let in_dialect = |&it| WITHOUT_ORACLES.map(|law| hold_to(law, input, it).err());
+/// Holds `counting` to every law that needs no decoder, in both dialects.
+fn in_full(counting: &dyn Counting, input: &[u8]) -> Vec<Violation> {
+    let in_dialect =
+        |&it| WITHOUT_ORACLES.map(|law| judge(counting, law, input, it, &mut Extent::Every).err());
     Dialect::ALL.iter().flat_map(in_dialect).flatten().collect()
 }
 
@@ -198,7 +214,7 @@ fn in_full(input: &[u8]) -> Vec<Violation> {
 /// The law rule is judged in full, and so is exact but for its lengths. Those, stable and limit get
 /// one experiment each, whose dialect, back end, split and limits the input chooses. Whatever this
 /// finds, the full law finds too.
-fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
+fn one_experiment_each(counting: &dyn Counting, input: &[u8]) -> Vec<Violation> {
     let extent = &mut Extent::one_for(input);
     let chosen = extent.of(Dialect::ALL);
     let recognised = recognise(input);
@@ -209,18 +225,18 @@ fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
             reading = reading.into_lenient(input, recognised);
         }
         let mut judge = || {
-            let tally = tally(input, dialect);
+            let tally = tally_by(counting, input, dialect);
             if let Ok(held) = recognised {
                 counts_what_is_held(held, dialect, tally.values)?;
-                nests_as_held(input, held, dialect)?;
+                nests_as_held(counting, input, held, dialect)?;
             }
             agrees_with(&reading, dialect, tally)?;
             if chosen.contains(&dialect) {
                 if let Ok(held) = recognised {
-                    measures_as_held(input, held, dialect, extent)?;
+                    measures_as_held(counting, input, held, dialect, extent)?;
                 }
-                stable::judge(input, dialect, extent)?;
-                limit::judge(input, dialect, &reading, extent)?;
+                stable::judge(counting, input, dialect, extent)?;
+                limit::judge(counting, input, dialect, &reading, extent)?;
             }
             Ok(())
         };
@@ -229,8 +245,9 @@ fn one_experiment_each(input: &[u8]) -> Vec<Violation> {
     violations
 }
 
-/// Holds jsontally to `law`, if that needs no decoder.
+/// Holds `counting` to `law`, if that needs no decoder.
 pub(crate) fn judge(
+    counting: &dyn Counting,
     law: Law,
     input: &[u8],
     dialect: Dialect,
@@ -238,13 +255,19 @@ pub(crate) fn judge(
 ) -> Result<(), Violation> {
     match law {
         Law::Exact => recognise(input).map_or(Ok(()), |held| {
-            counts_what_is_held(held, dialect, tally(input, dialect).values)?;
-            nests_as_held(input, held, dialect)?;
-            measures_as_held(input, held, dialect, extent)
+            counts_what_is_held(held, dialect, tally_by(counting, input, dialect).values)?;
+            nests_as_held(counting, input, held, dialect)?;
+            measures_as_held(counting, input, held, dialect, extent)
         }),
-        Law::Rule => rule(input, dialect, tally(input, dialect)),
-        Law::Stable => stable::judge(input, dialect, extent),
-        Law::Limit => limit::judge(input, dialect, &Reading::of(input, dialect), extent),
+        Law::Rule => rule(input, dialect, tally_by(counting, input, dialect)),
+        Law::Stable => stable::judge(counting, input, dialect, extent),
+        Law::Limit => limit::judge(
+            counting,
+            input,
+            dialect,
+            &Reading::of(input, dialect),
+            extent,
+        ),
         Law::Sound
         | Law::Memory
         | Law::Adapter

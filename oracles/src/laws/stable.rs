@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use jsontally_scanner::{Backend, Dialect, Limits};
 
-use super::counters::{Answer, BACKENDS, check, counter, feed};
+use super::counters::{Answer, BACKENDS, Counting, counter};
 use super::extent::{Extent, choices_for};
 use crate::{Law, Violation};
 
@@ -11,10 +11,15 @@ use crate::{Law, Violation};
 const SHORT: usize = 128;
 
 /// Holds the back ends to [`Law::Stable`], whole and in chunks.
-pub(super) fn judge(input: &[u8], dialect: Dialect, extent: &mut Extent) -> Result<(), Violation> {
+pub(super) fn judge(
+    counting: &dyn Counting,
+    input: &[u8],
+    dialect: Dialect,
+    extent: &mut Extent,
+) -> Result<(), Violation> {
     let mut choices = choices_for(input);
     let unlimited = Limits::NONE.with_dialect(dialect);
-    let whole = check(unlimited, input);
+    let whole = counting.check(unlimited, input);
     let count = whole.map_or(0, |tally| tally.values);
     let limited = unlimited.with_max_values(choices.u64(..=count));
     let short_tokens = unlimited
@@ -32,11 +37,12 @@ pub(super) fn judge(input: &[u8], dialect: Dialect, extent: &mut Extent) -> Resu
         let expected = if limits == unlimited {
             whole
         } else {
-            check(limits, input)
+            counting.check(limits, input)
         };
         for split in extent.of(splits) {
             let chunks = split.chunks(input, Rng::with_seed(seed));
-            in_step(extent.of(&BACKENDS), &chunks, limits, expected).map_err(|what| {
+            let backends = extent.of(&BACKENDS);
+            in_step(counting, backends, &chunks, limits, expected).map_err(|what| {
                 let lengths: Vec<_> = chunks.iter().take(16).map(|chunk| chunk.len()).collect();
                 let detail =
                     format!("{what}, with {limits:?} and first chunks of {lengths:?} bytes");
@@ -55,6 +61,7 @@ fn of_any_scale(choices: &mut Rng) -> u64 {
 
 /// Feeds `backends` the same chunks and compares them after each.
 fn in_step(
+    counting: &dyn Counting,
     backends: &[Backend],
     chunks: &[&[u8]],
     limits: Limits,
@@ -66,12 +73,12 @@ fn in_step(
     let mut answer = Ok(first.tally());
     for chunk in chunks {
         let before = first.tally().values;
-        answer = feed(&mut first, chunk);
+        answer = counting.feed(&mut first, chunk);
         if first.tally().values < before {
             return Err(format!("more bytes lower the count of {one} from {before}"));
         }
         for other in &mut others {
-            let differing = feed(other, chunk);
+            let differing = counting.feed(other, chunk);
             if differing != answer {
                 let other = other.backend();
                 return Err(format!("{one} gives {answer:?} and {other} {differing:?}"));

@@ -1,13 +1,11 @@
 //! Each law holds for the counter, and is broken by one that is wrong in the way that it forbids.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use jsontally_scanner::Dialect::{Lenient, Strict};
 use jsontally_scanner::{Backend, Counter, Decoder};
 
 use super::counters::{Answer, BACKENDS, counter};
-use super::wrong::{with_check, with_feed};
 use super::*;
 use crate::{CountingAllocator, Meter, RustOracle, Target};
 
@@ -17,20 +15,34 @@ static ALLOCATOR: CountingAllocator = CountingAllocator;
 const BODY: &[u8] = br#"{"a":["text",[1234]]}"#;
 const RESERVED: &[u8] = br#"{"$serde_json::private::RawValue":0}"#;
 
+/// Counts a whole input in its own way.
+pub(super) struct WrongCheck<F: Fn(Limits, &[u8]) -> Answer>(pub F);
+
+impl<F: Fn(Limits, &[u8]) -> Answer> Counting for WrongCheck<F> {
+    fn check(&self, limits: Limits, input: &[u8]) -> Answer {
+        self.0(limits, input)
+    }
+}
+
+/// Takes a chunk in its own way.
+struct WrongFeed<F: Fn(&mut Counter, &[u8]) -> Answer>(F);
+
+impl<F: Fn(&mut Counter, &[u8]) -> Answer> Counting for WrongFeed<F> {
+    fn feed(&self, counter: &mut Counter, chunk: &[u8]) -> Answer {
+        self.0(counter, chunk)
+    }
+}
+
 fn broken(result: Result<(), Violation>) -> Option<Law> {
     result.err().map(|it| it.law)
 }
 
-fn stable(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    hold_to(Law::Stable, input, dialect)
+fn stable(counting: &dyn Counting, input: &[u8]) -> Result<(), Violation> {
+    judge(counting, Law::Stable, input, Strict, &mut Extent::Every)
 }
 
-fn limit(input: &[u8], dialect: Dialect) -> Result<(), Violation> {
-    hold_to(Law::Limit, input, dialect)
-}
-
-fn fed(counter: &mut Counter, chunk: &[u8]) -> Answer {
-    counter.feed(chunk).map(|()| counter.tally())
+fn limit(counting: &dyn Counting, input: &[u8]) -> Result<(), Violation> {
+    judge(counting, Law::Limit, input, Strict, &mut Extent::Every)
 }
 
 fn one_more(answer: Answer) -> Answer {
@@ -67,8 +79,8 @@ fn a_right_counter_breaks_no_law() {
         BODY, RESERVED, b"", b"0", b"null", b"[NaN]", b"1.5.5", b"[0,\0]", b"\0",
     ];
     for input in inputs {
-        assert_eq!(in_full(input), []);
-        assert_eq!(one_experiment_each(input), []);
+        assert_eq!(in_full(&Scanner, input), []);
+        assert_eq!(one_experiment_each(&Scanner, input), []);
     }
 }
 
@@ -115,7 +127,7 @@ fn exact_allows_a_higher_count_only_at_a_hazard() {
 fn a_limit_that_is_off_by_one_breaks_exact() {
     for by in [-1, 1] {
         for limit in [Limit::Depth, Limit::String, Limit::Number] {
-            let found = with_check(misreading(limit, by), || in_full(BODY));
+            let found = in_full(&WrongCheck(misreading(limit, by)), BODY);
             assert_eq!(found[0].law, Law::Exact, "{limit} {by}");
         }
     }
@@ -144,7 +156,7 @@ fn the_count_without_hazards_trusts_what_follows_each_of_them() {
 #[test]
 fn one_experiment_finds_a_wrong_count_in_either_dialect() {
     for &dialect in Dialect::ALL {
-        let found = with_check(blind_in(dialect), || one_experiment_each(b"[0,"));
+        let found = one_experiment_each(&WrongCheck(blind_in(dialect)), b"[0,");
         let found = Vec::from_iter(found.iter().map(|it| (it.law, it.dialect)));
         assert_eq!(found, [(Law::Rule, dialect)]);
     }
@@ -153,21 +165,19 @@ fn one_experiment_finds_a_wrong_count_in_either_dialect() {
 #[test]
 fn any_back_end_that_differs_breaks_stable_and_limit() {
     for &backend in BACKENDS.iter() {
-        let wrong = move |counter: &mut Counter, chunk: &[u8]| match fed(counter, chunk) {
+        let wrong = move |counter: &mut Counter, chunk: &[u8]| match Scanner.feed(counter, chunk) {
             answer if counter.backend() == backend => one_more(answer),
             answer => answer,
         };
-        let found = with_feed(wrong, || [stable(BODY, Strict), limit(BODY, Strict)]);
+        let found = [stable, limit].map(|law| law(&WrongFeed(wrong), BODY));
         assert_eq!(found.map(broken), [Some(Law::Stable), Some(Law::Limit)]);
     }
 }
 
 #[test]
 fn chunks_that_differ_from_the_whole_break_stable() {
-    let found = with_feed(
-        |it, chunk| one_more(fed(it, chunk)),
-        || stable(BODY, Strict),
-    );
+    let wrong = WrongFeed(|it, chunk| one_more(Scanner.feed(it, chunk)));
+    let found = stable(&wrong, BODY);
     assert!(found.unwrap_err().detail.contains("one call on the whole"));
 }
 
@@ -177,23 +187,22 @@ fn a_count_that_falls_breaks_stable() {
         if chunk == b"1" {
             *counter = Counter::new(Limits::NONE);
         }
-        fed(counter, chunk)
+        Scanner.feed(counter, chunk)
     };
-    let found = with_feed(forgetful, || stable(BODY, Strict));
+    let found = stable(&WrongFeed(forgetful), BODY);
     assert!(found.unwrap_err().detail.contains("lower the count"));
 }
 
 #[test]
 fn stable_feeds_only_a_short_input_a_byte_at_a_time() {
     for (length, is_short) in [(128, true), (129, false)] {
-        let single_bytes = Rc::new(Cell::new(0));
-        let seen = Rc::clone(&single_bytes);
-        let watched = move |counter: &mut Counter, chunk: &[u8]| {
+        let single_bytes = Cell::new(0);
+        let watched = |counter: &mut Counter, chunk: &[u8]| {
             let is_seen = chunk.len() == 1 && counter.backend() == Backend::Scalar;
-            seen.set(seen.get() + usize::from(is_seen));
-            fed(counter, chunk)
+            single_bytes.update(|it| it + usize::from(is_seen));
+            Scanner.feed(counter, chunk)
         };
-        with_feed(watched, || stable(&vec![b' '; length], Strict)).unwrap();
+        stable(&WrongFeed(watched), &vec![b' '; length]).unwrap();
         assert_eq!(single_bytes.get() >= length, is_short);
     }
 }
@@ -202,11 +211,11 @@ fn stable_feeds_only_a_short_input_a_byte_at_a_time() {
 fn each_limit_that_is_not_enforced_breaks_limit() {
     use Limit::{Bytes, Depth, Number, String, Values};
     for lax in [Values, Depth, Bytes, String, Number] {
-        let wrong = move |counter: &mut Counter, chunk: &[u8]| match fed(counter, chunk) {
+        let wrong = move |counter: &mut Counter, chunk: &[u8]| match Scanner.feed(counter, chunk) {
             Err(refusal) if refusal.limit() == lax => Ok(refusal.tally()),
             answer => answer,
         };
-        let found = with_feed(wrong, || limit(BODY, Strict));
+        let found = limit(&WrongFeed(wrong), BODY);
         assert_eq!(broken(found), Some(Law::Limit), "{lax}");
     }
 }
@@ -275,7 +284,7 @@ fn a_target_holds_the_count_to_its_own_oracles_and_laws() {
         (Target::Backends, Lenient, cut_short, None),
         (Target::Edges, Lenient, b"0", Some(Law::Exact)),
     ] {
-        let found = with_check(blind_in(blind), || target.judge(input, &mut Extent::Every));
+        let found = target.judge(&WrongCheck(blind_in(blind)), input, &mut Extent::Every);
         assert_eq!(broken(found), law, "{target:?} {blind}");
     }
 }

@@ -6,11 +6,21 @@ use super::*;
 use crate::Law::{Adapter, Crash, Exact, Limit, Memory, Rule, Sound, Stable};
 use crate::Outcome::{Accepted, Rejected, TimedOut};
 use crate::decoders::Start;
-use crate::laws::wrong::with_check;
+use crate::laws::tests::WrongCheck;
 use crate::{Answer, RustOracle};
 
-/// Of serde_json's tree, and of an adapter that has each of `outcomes`.
 fn judge(input: &str, outcomes: &[Outcome], subject: Option<u64>, effort: Effort) -> Judgement {
+    judge_with(&Scanner, input, outcomes, subject, effort)
+}
+
+/// Of serde_json's tree, and of an adapter that has each of `outcomes`.
+fn judge_with(
+    counting: &dyn Counting,
+    input: &str,
+    outcomes: &[Outcome],
+    subject: Option<u64>,
+    effort: Effort,
+) -> Judgement {
     let tree = RustOracle::named("serde_json/value").unwrap();
     let adapter = |it| OracleInfo {
         name: format!("cmd/{it}"),
@@ -27,7 +37,8 @@ fn judge(input: &str, outcomes: &[Outcome], subject: Option<u64>, effort: Effort
         answers: answers.collect(),
         subject: subject.map(|it| (Dialect::Strict, it)),
     };
-    Judgement::of(&Vec::from_iter(oracles), input.as_bytes(), &row, effort)
+    let oracles = Vec::from_iter(oracles);
+    Judgement::with(counting, &oracles, input.as_bytes(), &row, effort)
 }
 
 fn blamed(judgement: &Judgement) -> Vec<(Law, &str)> {
@@ -79,7 +90,7 @@ fn a_count_that_is_too_low_breaks_each_law_that_can_see_it() {
         _ => limits.check(input),
     };
     let laws = |effort| {
-        let judgement = with_check(blind, || judge(&dense, &[], None, effort));
+        let judgement = judge_with(&WrongCheck(blind), &dense, &[], None, effort);
         Vec::from_iter(judgement.violations.iter().map(|it| it.law))
     };
     assert_eq!(laws(Effort::Full), [Sound, Exact, Rule, Stable, Memory]);
@@ -91,7 +102,7 @@ fn a_count_that_is_too_low_breaks_each_law_that_can_see_it() {
 fn a_counter_that_panics_breaks_the_rule() {
     let panics = |_, _: &[u8]| panic::resume_unwind(Box::new(()));
     for effort in [Effort::Full, Effort::OneExperiment, Effort::OraclesOnly] {
-        let judgement = with_check(panics, || judge("[0]", &[], None, effort));
+        let judgement = judge_with(&WrongCheck(panics), "[0]", &[], None, effort);
         assert_eq!(blamed(&judgement), [(Rule, "")]);
     }
 }
