@@ -1,13 +1,5 @@
 #![no_main]
 
-#[path = "../../counter/tests/framing/laws.rs"]
-#[allow(dead_code, reason = "each target has one framing")]
-mod laws;
+use jsontally_framing_laws::MULTIPART;
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    if jsontally_fuzz::is_replay() {
-        laws::MULTIPART.check(input);
-    } else {
-        laws::MULTIPART.check_one(input);
-    }
-});
+libfuzzer_sys::fuzz_target!(|input: &[u8]| jsontally_fuzz::execute_framing(&MULTIPART, input));

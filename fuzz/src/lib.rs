@@ -3,6 +3,7 @@
 use std::env;
 use std::sync::LazyLock;
 
+use jsontally_framing_laws::Laws;
 use jsontally_oracles::Target;
 
 /// Whether this process replays inputs. `cargo xtask fuzz` then sets the variable.
@@ -18,5 +19,15 @@ pub fn execute(target: Target, artifact: &[u8]) {
         target.run(artifact);
     } else {
         target.run_one(artifact);
+    }
+}
+
+/// [`execute`] for a framing.
+#[inline(always)]
+pub fn execute_framing(laws: &Laws, artifact: &[u8]) {
+    if is_replay() {
+        laws.check(artifact);
+    } else {
+        laws.check_one(artifact);
     }
 }

@@ -2,8 +2,6 @@
 
 mod bodies;
 mod gate;
-mod laws;
-mod random;
 mod records;
 mod requests;
 

@@ -1,6 +1,6 @@
 //! The fuzz targets' laws on seeded inputs.
 
-use crate::laws::{self, Laws};
+use jsontally_framing_laws::{self as laws, Laws};
 
 const CASES: usize = 3_000;
 

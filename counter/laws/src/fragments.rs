@@ -1,0 +1,90 @@
+//! The pieces that bodies are made of. Stored corpora depend on their order.
+
+pub(crate) const JSON: &[&str] = &[
+    "\"",
+    "\"",
+    "[",
+    "[",
+    "]",
+    "]",
+    "[[",
+    "]]",
+    "0,",
+    "0,0,0,",
+    "0",
+    "{",
+    "}",
+    "\"a\":",
+    "\"a\"",
+    ":",
+    ",",
+    "\\",
+    " ",
+    "[0,0,0,0,0]",
+    "{\"a\":[0]}",
+    "true",
+];
+pub(crate) const BREAKS: &[&str] = &[
+    "\n", "\n", "\n", "\r\n", "\r", "\u{1e}", "\u{1e}", "\u{2028}", "\u{85}", "\u{c}", "\u{feff}",
+];
+pub(crate) const EVENTS: &[&str] = &[
+    "\ndata: ",
+    "\ndata: ",
+    "\ndata:",
+    "\n\ndata: ",
+    "\n\ndata: ",
+    "\r\ndata: ",
+    "\rdata: ",
+    "\r\rdata: ",
+    "data: ",
+    "\n\n",
+    "\r\r",
+    "\r\n\r\n",
+    "\ndata",
+    "\nid: ",
+    "\rid: ",
+    "\nevent: ",
+    "\nretry: 5",
+    "\n:",
+    "\r:",
+    "\nData: ",
+    "\n data: ",
+    "\nx: ",
+    "\0",
+];
+pub(crate) const PARTS: &[&str] = &[
+    PART,
+    PART,
+    PART,
+    PART,
+    "\r\n--b",
+    "--b",
+    "\r\n--b--\r\n",
+    "\r\n--b\r\n",
+    "\r\n",
+    "\r\n\r\n",
+    "\n",
+    "-",
+    "a: b",
+    "\r\n--b\r\ncontent-type: application/x-ndjson\r\n\r\n",
+    "\r\n--b\r\ncontent-type: a/b; charset=utf-16\r\n\r\n",
+    "\0",
+    "x",
+];
+pub(crate) const FIELDS: &[&str] = &[
+    "&", "&a=", "&a=", "&a=", "=", ";", "%", "%2", "%22", "%22", "%5C", "%5B", "%5D", "%2C", "+",
+];
+pub(crate) const WHOLE_LINES: &[&str] = &[
+    "\n[0]\n{}\n",
+    "\n{\"a\":\"b\"}\r\n1\r\n",
+    "\n\"a\"\n[[0],0]\n",
+    "\n[\n0]\n",
+    "\n{}\n{\"a\":\n0}\n{}\n",
+    "\n{\"a\":\n0}\n",
+];
+pub(crate) const WHOLE_EVENTS: &[&str] = &[
+    "\n\ndata: [0]\n\ndata:{}\n\n",
+    "\n\nid: 1\r\ndata: \"a\"\r\n\r\n",
+    "\n\ndata: [\n\ndata: 0]\n\n",
+];
+pub(crate) const PART: &str = "\r\n--b\r\ncontent-disposition: form-data; name=\"a\"\r\n\r\n";
