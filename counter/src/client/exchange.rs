@@ -1,4 +1,5 @@
-//! One request under way. Nothing else in the crate touches a `reqwest::Response`.
+//! One request under way. Nothing else in the crate touches a `reqwest::Response`: the field is
+//! private, and `clippy.toml` forbids the ways to another.
 
 use std::future::poll_fn;
 use std::pin::pin;
@@ -21,6 +22,7 @@ pub(super) struct Exchange {
     pub(super) call: Call,
     /// The status and the headers.
     pub(super) answer: Answer,
+    #[expect(clippy::disallowed_types, reason = "the one place that holds it")]
     response: reqwest::Response,
     name: String,
     is_write: bool,
@@ -99,6 +101,7 @@ impl Exchange {
         let unlimited = || (*rules != Rules::NONE).then(|| Budget::new(Limits::NONE));
         let mut meter = (budget.cloned().or_else(unlimited))
             .map(|it| BodyMeter::new(framing::pairs(&self.answer.headers), it.refuse(rules)));
+        #[expect(clippy::disallowed_methods, reason = "the meter counts each chunk")]
         while let Some(chunk) = self.uncounted_chunk().await? {
             if let Some(meter) = &mut meter {
                 meter.feed(&chunk).map_err(Cause::Refused)?;
@@ -110,6 +113,7 @@ impl Exchange {
 
     /// The one function that reads a body. reqwest has decompressed each chunk that it yields.
     pub(super) async fn uncounted_chunk(&mut self) -> Result<Option<Bytes>, Cause> {
+        #[expect(clippy::disallowed_methods, reason = "its callers count")]
         until_latch(&self.call, self.response.chunk()).await
     }
 
@@ -125,6 +129,11 @@ impl Exchange {
     }
 }
 
+#[expect(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "the one function that sends"
+)]
 async fn fetch_head(
     client: &reqwest::Client,
     mut request: reqwest::Request,

@@ -105,6 +105,7 @@ impl Source {
             if record.is_some() {
                 return Ok(record);
             }
+            #[expect(clippy::disallowed_methods, reason = "the splitter counts each chunk")]
             match self.exchange.uncounted_chunk().await? {
                 Some(chunk) => self.chunk = chunk,
                 None => self.has_ended = true,

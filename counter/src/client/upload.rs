@@ -54,6 +54,7 @@ impl Body for Upload {
             return Poll::Ready(Some(Err(refusal.into())));
         }
         if self.rest.is_empty() {
+            #[expect(clippy::disallowed_methods, reason = "this body is a request's")]
             match ready!(Pin::new(&mut self.body).poll_frame(context)?).map(Frame::into_data) {
                 Some(Ok(data)) => self.rest = data,
                 Some(Err(trailers)) => return Poll::Ready(Some(Ok(trailers))),

@@ -76,6 +76,7 @@ impl<B: Body<Data = Bytes>> Body for RequestBody<B> {
             }
             State::Held { data, .. } => Some(Ok(Frame::data(std::mem::take(data)))),
             State::Streaming { body, inspector } => {
+                #[expect(clippy::disallowed_methods, reason = "the inspector counts it")]
                 let frame = ready!(body.as_mut().poll_frame(context));
                 if let Some(watching) = inspector {
                     let chunk = frame.as_ref().and_then(|it| it.as_ref().ok()?.data_ref());

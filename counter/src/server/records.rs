@@ -180,6 +180,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Body for RecordBody<B> {
     ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
         let this = self.get_mut();
         while let Some(body) = &mut this.body {
+            #[expect(clippy::disallowed_methods, reason = "the watch counts it")]
             let frame = ready!(body.as_mut().poll_frame(context)).transpose();
             let frame = frame
                 .map_err(Into::into)

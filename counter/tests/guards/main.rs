@@ -6,7 +6,6 @@ mod coding;
 mod latch;
 mod readers;
 mod screen;
-mod structure;
 mod tool;
 mod upstream;
 

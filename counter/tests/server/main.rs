@@ -1,5 +1,7 @@
 //! The tower layer: in front of axum over loopback, and in front of a bare service.
 
+#![allow(clippy::disallowed_methods, reason = "the tests are its clients")]
+
 mod frames;
 mod loopback;
 

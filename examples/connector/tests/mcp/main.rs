@@ -1,5 +1,11 @@
 //! The connector, driven by rmcp's client in front of a scripted API on loopback.
 
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    reason = "the tests are its clients"
+)]
+
 mod answers;
 mod arguments;
 mod binary;
@@ -8,5 +14,4 @@ mod gates;
 mod memory;
 mod protocol;
 mod resume;
-mod structure;
 mod support;
