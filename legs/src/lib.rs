@@ -22,7 +22,7 @@
 //! | `revert` | makes legs of a change in git |
 //! | [`verdict`] | the one function that turns the raw results of the phases into a verdict |
 //! | `mirror`, [`scratch`] | the copy of the project |
-//! | `support` | processes, files and text |
+//! | `support` | the crate `jsontally-support`: processes, files and text |
 //!
 //! # Invariants
 //!
@@ -55,11 +55,11 @@ mod select;
 mod shim;
 mod since;
 pub mod source;
-#[doc(hidden)]
-pub mod support;
 mod sweep;
 mod test;
 pub mod verdict;
+
+use jsontally_support as support;
 
 pub use self::args::Args;
 pub use self::job::{run, sweep};

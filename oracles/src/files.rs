@@ -20,7 +20,6 @@ pub fn is_stream(path: &Path) -> bool {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
     if is_stream(path) {
         return fs::File::options()
             .append(true)
@@ -28,16 +27,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
             .write_all(bytes);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let mut partial = tempfile::Builder::new()
-        .prefix(".partial-")
-        .make_in(path.parent().unwrap_or(&path), |it| {
-            fs::File::create_new(it)
-        })?;
-    partial.as_file_mut().write_all(bytes)?;
-    old.map_or(Ok(()), |old| {
-        partial.as_file().set_permissions(old.permissions())
-    })?;
-    Ok(partial.persist(&path).map(drop)?)
+    jsontally_support::replace_file(&path, bytes)
 }
 
 /// [`write_whole`] into a folder that may not be there yet.

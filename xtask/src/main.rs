@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use jsontally_legs::support::{exit, machine, parallel, process, shard, text};
+use jsontally_support::{exit, machine, parallel, process, shard, text};
 
 use crate::exit::Exit;
 

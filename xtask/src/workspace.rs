@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Message, Metadata, MetadataCommand};
-pub use jsontally_legs::support::files::*;
+pub use jsontally_support::files::*;
 use serde::Serialize;
 
 use crate::process;

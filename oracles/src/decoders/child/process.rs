@@ -6,6 +6,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
+use jsontally_support::Group;
 use wait_timeout::ChildExt;
 
 use crate::Bytes;
@@ -40,7 +42,7 @@ pub(super) struct Process {
     taken: usize,
     last_words: Receiver<String>,
     #[cfg(unix)]
-    _group: Group,
+    group: Group,
 }
 
 /// The user's command line, as their shell would run it.
@@ -62,12 +64,13 @@ pub(crate) fn shell(line: &str) -> Command {
 
 impl Process {
     pub(super) fn start(command: &mut Command) -> io::Result<Self> {
-        #[cfg(unix)]
-        let group = Group::around(command)?;
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        #[cfg(unix)]
+        let (mut child, group) = Group::spawn(command)?;
+        #[cfg(not(unix))]
         let mut child = command.spawn()?;
         let stdin = child.stdin.take().expect("stdin is piped");
         let stdout = child.stdout.take().expect("stdout is piped");
@@ -88,7 +91,7 @@ impl Process {
             taken: 0,
             last_words,
             #[cfg(unix)]
-            _group: group,
+            group,
         })
     }
 
@@ -151,38 +154,11 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
+        #[cfg(unix)]
+        self.group.kill();
         // It may have exited already.
         let _ = self.child.kill();
         let _ = self.child.wait();
-    }
-}
-
-/// A process group whose leader kills it when our end of a pipe closes. That reaches whatever a
-/// shell command started, and still happens when we are interrupted or killed.
-#[cfg(unix)]
-struct Group(Child);
-
-#[cfg(unix)]
-impl Group {
-    fn around(command: &mut Command) -> io::Result<Self> {
-        use std::os::unix::process::CommandExt;
-        let leader = Command::new("/bin/sh")
-            .args(["-c", "read _; kill -s KILL 0"])
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        command.process_group(leader.id().cast_signed());
-        Ok(Self(leader))
-    }
-}
-
-#[cfg(unix)]
-impl Drop for Group {
-    fn drop(&mut self) {
-        // `wait` closes the pipe first.
-        let _ = self.0.wait();
     }
 }
 

@@ -73,7 +73,7 @@ pub fn file_name(text: &str) -> String {
 }
 
 /// A GitHub Actions error annotation on one line of a file.
-pub(crate) fn annotation(file: &str, line: usize, title: &str, message: &str) -> String {
+pub fn annotation(file: &str, line: usize, title: &str, message: &str) -> String {
     let data = |text: &str| {
         let text = text.replace('%', "%25");
         self::line(&text.replace('\r', "%0D").replace('\n', "%0A"))

@@ -5,10 +5,12 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// Shard `number` of `count`, numbered from 1. Shards need no coordination.
+/// Shard `number` of `count`. Shards need no coordination.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Serialize)]
 pub struct Shard {
+    /// From 1 to `count`.
     pub number: u16,
+    /// The shards of the whole job.
     pub count: u16,
 }
 
@@ -20,7 +22,7 @@ impl Shard {
     };
 
     /// Whether the item at `index` falls to this shard. Items are dealt in turn.
-    pub(crate) fn holds(self, index: usize) -> bool {
+    pub fn holds(self, index: usize) -> bool {
         index % usize::from(self.count) + 1 == usize::from(self.number)
     }
 }

@@ -1,9 +1,8 @@
 //! Runs child processes so that none outlives the job.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
@@ -11,11 +10,10 @@ use std::{fmt, thread};
 use anyhow::{Context, Result, bail, ensure};
 use bytesize::ByteSize;
 
+use crate::Group;
+
 /// How much of the end of each stream is kept: a hung test can print without end.
 const KEPT_BYTES: u64 = 64 << 20;
-
-/// Without a line, the job was cut off. A tool that keeps process groups of its own gets time to end them.
-const LEADER: &str = "read -r line || { trap '' TERM; kill -s TERM 0; sleep 1; }; kill -s KILL 0";
 
 static SIGNALLED: AtomicBool = AtomicBool::new(false);
 
@@ -40,8 +38,10 @@ pub fn watch_signals() -> Result<()> {
 
 /// A reason to kill a child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
+pub enum Limit {
+    /// Since its start.
     Time(Duration),
+    /// Resident, with all that it started.
     Memory(ByteSize),
 }
 
@@ -59,13 +59,17 @@ pub struct Finished {
     /// `None` if it was killed.
     pub status: Option<ExitStatus>,
     /// What it was killed at.
-    pub(crate) limit: Option<Limit>,
+    pub limit: Option<Limit>,
+    /// The end of its standard output.
     pub stdout: String,
+    /// The end of its standard error.
     pub stderr: String,
+    /// By the clock.
     pub elapsed: Duration,
 }
 
 impl Finished {
+    /// Whether it exited with 0.
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }
@@ -98,7 +102,7 @@ pub fn capture_until(
 /// Like [`capture_until`], but `reached` also gets the child's id, and names the limit.
 ///
 /// If `merged`, both streams go to `stdout`, in the order in which they were written.
-pub(crate) fn watch(
+pub fn watch(
     command: &mut Command,
     merged: bool,
     mut reached: impl FnMut(Duration, u32, &File) -> Option<Limit>,
@@ -147,11 +151,7 @@ fn supervise(
     command: &mut Command,
     mut reached: impl FnMut(Duration, u32) -> Option<Limit>,
 ) -> Result<Result<ExitStatus, Limit>> {
-    let mut group = Group::new()?;
-    let mut child = command
-        .stdin(Stdio::null())
-        .process_group(group.id()?)
-        .spawn()
+    let (mut child, mut group) = Group::spawn(command.stdin(Stdio::null()))
         .with_context(|| format!("cannot start `{}`", display(command)))?;
     let start = Instant::now();
     let end = loop {
@@ -160,7 +160,7 @@ fn supervise(
         }
         let status = child.try_wait()?.map(Ok);
         if let Some(end) = status.or_else(|| reached(start.elapsed(), child.id()).map(Err)) {
-            group.allow_no_delay();
+            group.kill();
             break Some(end);
         }
         thread::sleep((start.elapsed() / 16).min(Duration::from_millis(10)));
@@ -175,47 +175,13 @@ fn supervise(
 }
 
 /// A command as it would be typed into a shell.
-pub(crate) fn display(command: &Command) -> String {
+pub fn display(command: &Command) -> String {
     let words = std::iter::once(command.get_program()).chain(command.get_args());
-    super::text::shell_words(words)
-}
-
-/// A process group that is killed when this is dropped or the job dies, even by SIGKILL.
-///
-/// Its leader waits for the end of a pipe that only this process holds open.
-struct Group(Child);
-
-impl Group {
-    fn new() -> Result<Self> {
-        let leader = Command::new("/bin/sh")
-            .args(["-c", LEADER])
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
-        Ok(Self(leader.context("cannot start /bin/sh")?))
-    }
-
-    fn allow_no_delay(&mut self) {
-        // It fails only if the leader is already gone.
-        let _ = self.0.stdin.as_mut().map(|it| it.write_all(b"\n"));
-    }
-
-    fn id(&self) -> Result<i32> {
-        Ok(self.0.id().try_into()?)
-    }
-}
-
-impl Drop for Group {
-    fn drop(&mut self) {
-        // `wait` closes the pipe first. It fails only if the leader is already gone.
-        let _ = self.0.wait();
-    }
+    crate::text::shell_words(words)
 }
 
 /// The end of what a child wrote to `file`.
-pub(crate) fn read_end(mut file: File) -> io::Result<String> {
+fn read_end(mut file: File) -> io::Result<String> {
     let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(KEPT_BYTES)))?;
     let mut bytes = Vec::new();

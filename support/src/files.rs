@@ -30,20 +30,18 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 /// `text` without a byte-order mark and with LF line ends.
-pub(crate) fn plain_text(text: &str) -> String {
+pub fn plain_text(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
 }
 
 /// Replaces a file in one step, so that a killed job leaves the old or the new one.
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let folder = create_dir(path.parent().context("a file has a folder")?)?;
-    let partial = folder.join(format!(".partial-{}", std::process::id()));
-    fs::write(&partial, contents)
-        .and_then(|()| fs::rename(&partial, path))
+    create_dir(path.parent().context("a file has a folder")?)?;
+    crate::replace_file(path, contents.as_ref())
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// [`write`] for indented JSON.
+/// [`write()`] for indented JSON.
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value)? + "\n")
 }
@@ -60,7 +58,7 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
 /// Takes the lock in the file `path`, or returns `None` if another run holds it.
 ///
 /// The system releases it when the process ends, however it ends.
-pub(crate) fn try_lock(path: &Path) -> Result<Option<fs::File>> {
+pub fn try_lock(path: &Path) -> Result<Option<fs::File>> {
     let context = || format!("cannot lock {}", path.display());
     let file = fs::File::create(path).with_context(context)?;
     match file.try_lock() {

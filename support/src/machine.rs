@@ -8,13 +8,16 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
-use super::{process, text};
+use crate::{process, text};
 
 /// The command, hardware and versions behind a report's figures.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Provenance {
+    /// As it would be typed.
     pub command: String,
+    /// In one line.
     pub hardware: String,
+    /// By the name of the tool.
     pub versions: BTreeMap<String, String>,
 }
 
@@ -28,7 +31,7 @@ impl Provenance {
     }
 
     /// For a run that may have no Rust toolchain.
-    pub(crate) fn without_tools() -> Self {
+    pub fn without_tools() -> Self {
         let mut words = std::env::args_os();
         let program = PathBuf::from(words.next().unwrap_or_default());
         let program = program.file_name().unwrap_or_default().display();
@@ -69,7 +72,7 @@ pub fn cores() -> usize {
 }
 
 /// The processor, cores, memory and system in one line.
-pub(crate) fn hardware() -> String {
+fn hardware() -> String {
     let system = System::new_with_specifics(
         RefreshKind::nothing()
             .with_cpu(CpuRefreshKind::nothing())
