@@ -55,7 +55,7 @@ pub(crate) fn contains(bytes: &[u8], part: &[u8]) -> bool {
 }
 
 /// Where the strings, marks and words of JSON lie. On other bytes it is a guess.
-pub(crate) fn tokens(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
     let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n');
     let ends_a_word = move |byte: &u8| {
         matches!(byte, b'[' | b']' | b'{' | b'}' | b',' | b':' | b'"') || is_blank(byte)

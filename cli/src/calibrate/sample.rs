@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use jsontally::{Dialect, Hazard, Limits};
 use jsontally_oracles::laws::{self, recognise};
+use jsontally_oracles::text::tokens;
 use serde::Serialize;
 
 use super::depth;
@@ -117,16 +118,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 fn whitespace_outside_strings(json: &[u8]) -> u64 {
-    let (mut whitespace, mut in_string) = (0, false);
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_string = !in_string,
-            _ => whitespace += u64::from(!in_string && byte.is_ascii_whitespace()),
-        }
-    }
-    whitespace
+    (json.len() - tokens(json).map(|it| it.len()).sum::<usize>()) as u64
 }
 
 /// One compact page of a reporting API.
