@@ -127,8 +127,20 @@ fn now() -> String {
     Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
+/// Whether `path` holds a report of ours in some [`Form`], as against an input that only names us.
 fn is_report(path: &Path) -> bool {
-    !is_stream(path) && fs::read_to_string(path).is_ok_and(|it| it.contains("jsontally"))
+    let is_ours = |text: String| {
+        if text.trim_start().starts_with('<') {
+            let mut lines = text.lines();
+            return lines.any(|it| {
+                it.starts_with("<title>jsontally")
+                    || it.starts_with(r#"<testsuites name="jsontally""#)
+            });
+        }
+        let sarif = serde_json::from_str::<serde_json::Value>(&text);
+        sarif.is_ok_and(|it| it["runs"][0]["tool"]["driver"]["name"] == "jsontally")
+    };
+    !is_stream(path) && fs::read_to_string(path).is_ok_and(is_ours)
 }
 
 /// No report may take the place of another or of an input. In a folder of inputs it may replace an earlier report.

@@ -161,7 +161,7 @@ fn no_report_is_left_from_an_earlier_run() {
             &["report", "input", REPORTS[0]],
         ] {
             folder
-                .write("page.html", "jsontally: PASS")
+                .write("page.html", "<title>jsontally: PASS</title>")
                 .run(arguments)
                 .exits(2);
             assert!(read(&folder, "page.html").contains("<title>jsontally: ERROR"));
@@ -270,7 +270,8 @@ fn the_last_line_tells_what_broke_from_what_was_tried() {
 #[test]
 fn no_report_takes_the_place_of_a_file_that_the_command_reads() {
     let folder = Folder::new();
-    folder.write("in/mine.json", "[1]");
+    let input = r#"["jsontally"]"#;
+    folder.write("in/mine.json", input);
     let mine = folder.path().join("in/mine.json");
     for command in [
         "check in/mine.json --junit",
@@ -284,7 +285,7 @@ fn no_report_takes_the_place_of_a_file_that_the_command_reads() {
     ] {
         let arguments = Vec::from_iter(command.split(' ').chain(["./in/mine.json"]));
         folder.run(&arguments).exits(2).notes("is also an input");
-        assert_eq!(fs::read_to_string(&mine).unwrap(), "[1]", "{command}");
+        assert_eq!(fs::read_to_string(&mine).unwrap(), input, "{command}");
     }
     // A job that checks its own folder runs again over its earlier reports.
     let again = "check in --oracle=serde_json --html=in/a --junit=in/b --sarif=in/c";
