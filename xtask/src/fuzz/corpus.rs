@@ -40,6 +40,8 @@ impl Corpus {
     }
 
     /// Takes in the inputs of `shards`, then keeps a small set that reaches all that they reached.
+    ///
+    /// libFuzzer chooses the set. `cargo fuzz cmin` only wraps that, in one more install and build.
     pub fn merge(&self, fuzzer: &Fuzzer, shards: &[Shard]) -> Result<TargetSummary> {
         let busy = || format!("another run is using {}", self.folder.display());
         self.lock.try_lock().with_context(busy)?;

@@ -1,4 +1,7 @@
 //! The lines of the scanner that the fuzz corpus reaches.
+//!
+//! `cargo fuzz coverage` would be one more install, and stops at a profile for each target. Merging
+//! those and reading the lines, which is most of this file, would remain.
 
 use std::collections::BTreeMap;
 use std::env;

@@ -2,6 +2,9 @@
 //!
 //! Only packages from a registry or from git are taken, which no leg can edit. Cargo still decides
 //! whether each is fresh, and builds what is missing.
+//!
+//! Stable cargo cannot export a build, and a shared target folder would put planted defects in the
+//! user's own. So this reads cargo's private layout, and copies nothing if it finds no fingerprints.
 
 use std::collections::BTreeSet;
 use std::fs::File;
