@@ -1,15 +1,18 @@
-//! xtask/mutants.toml: which tests judge which files, and the mutants that no test can kill.
+//! Which tests judge which files, and the mutants that no test can kill.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::mutant::{Identity, Mutant, Outcome, Trial};
 use crate::workspace;
 
 pub const PATH: &str = "xtask/mutants.toml";
+/// A folder of [`List`]s.
+pub const EQUIVALENTS: &str = "xtask/equivalents";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,9 +21,16 @@ pub struct Config {
     package: String,
     #[serde(rename = "pass")]
     pub passes: Vec<Pass>,
-    #[serde(default)]
+    #[serde(skip)]
     pub equivalent: Vec<Equivalent>,
-    /// Loading moves these into `equivalent`.
+}
+
+/// The equivalent mutants of one part of the project.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct List {
+    #[serde(default)]
+    equivalent: Vec<Equivalent>,
     #[serde(default)]
     alike: Vec<Alike>,
 }
@@ -62,11 +72,21 @@ pub struct Equivalent {
     pub reason: String,
 }
 
+fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    toml::from_str(&workspace::read_text(path)?)
+        .with_context(|| format!("{} is not valid", path.display()))
+}
+
 impl Config {
     pub fn load(root: &Path) -> Result<Self> {
-        let mut config: Self = toml::from_str(&workspace::read_text(&root.join(PATH))?)
-            .with_context(|| format!("{PATH} is not valid"))?;
-        for Alike { reason, files } in config.alike.drain(..) {
+        let mut config: Self = read(&root.join(PATH))?;
+        let mut alike = Vec::new();
+        for path in workspace::list(&root.join(EQUIVALENTS))? {
+            let list: List = read(&path)?;
+            config.equivalent.extend(list.equivalent);
+            alike.extend(list.alike);
+        }
+        for Alike { reason, files } in alike {
             for (file, mutants) in files {
                 let entry = |[mutant, code]: [String; 2]| Equivalent {
                     identity: Identity {
@@ -82,7 +102,7 @@ impl Config {
         for Equivalent { identity, reason } in &config.equivalent {
             ensure!(
                 !reason.trim().is_empty(),
-                "{PATH} gives no reason for {identity}"
+                "{EQUIVALENTS} gives no reason for {identity}"
             );
         }
         Ok(config)

@@ -133,7 +133,7 @@ impl Report {
              {} gives the reason for each equivalent one.\n",
             self.provenance.markdown(),
             text::markdown_table(head, rows),
-            config::PATH,
+            config::EQUIVALENTS,
         );
         let faults = self.faults();
         if !faults.is_empty() {
