@@ -1,6 +1,6 @@
 //! Cuts a stream into records exactly as its framing says, and counts each.
 
-use std::mem;
+use std::{fmt, mem};
 
 use memchr::{memchr, memchr2};
 
@@ -29,7 +29,6 @@ const FIELD_BYTES: u64 = 1024;
 /// assert_eq!(counter.feed(b"[1,2,3]").unwrap_err().record(), Some(3));
 /// # Ok::<(), jsontally::framing::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct RecordCounter {
     /// The state of an event stream. Lines have only `after_cr`.
     fields: Option<Fields>,
@@ -308,6 +307,13 @@ impl RecordCounter {
         self.records += u64::from(has_content);
         self.tallies.number += u64::from(has_content || self.fields.is_none());
         Ok(record.filter(|_| has_content))
+    }
+}
+
+/// Leaves out the bytes that it holds.
+impl fmt::Debug for RecordCounter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RecordCounter").finish_non_exhaustive()
     }
 }
 
