@@ -59,7 +59,7 @@ impl Syntax {
         Self {
             progress: Progress::Reading,
             nesting,
-            previous: if nesting.depth > 0 { b'0' } else { last },
+            previous: last,
             rest_of_word: &[],
             hex_digits_left: if nesting.in_string && may_be_in_escape {
                 4
