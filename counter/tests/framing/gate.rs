@@ -96,3 +96,58 @@ fn a_string_that_is_left_open_is_measured_across_lines() {
     let start = "in record 3, the JSON passes the limit of 4 bytes in one string (record 2 is not";
     assert!(refusal.as_ref().unwrap().starts_with(start), "{refusal:?}");
 }
+
+#[test]
+fn an_ending_of_four_bytes_is_held_on_top_of_the_byte_limit() {
+    let gate = || Gate::new(Framing::Sse, Limits::DEFAULT.with_max_bytes(8));
+    for (body, passes) in [
+        ("data: 12\r\n\r\n", true),
+        ("data: 123\n\n", false),
+        ("data: 12\n\r\r\r", true),
+        ("data: 12\n\r\r\r\r", false),
+    ] {
+        assert_eq!(pass(body, gate).1.is_none(), passes, "{body:?}");
+    }
+}
+
+#[test]
+fn a_record_passes_as_soon_as_every_parser_has_ended_it() {
+    for (framing, ended, open) in [
+        (Framing::Lines, "0\n\n", "0\r0\x0c0"),
+        (Framing::Sse, ":\nid: 1\ndata: 0\n\n:\n", "data: 0\n:\n"),
+        (Framing::Sse, "data: 0\r\r", "d"),
+        (Framing::Sse, ":\n", ":\x0c\n:\n"),
+        (Framing::Sse, ":\x0c\n\n:\n", "[\n:\r\r:\n"),
+    ] {
+        let (mut gate, mut passed) = (Gate::new(framing, Limits::DEFAULT), Vec::new());
+        let body = format!("{ended}{open}");
+        gate.feed(body.as_bytes(), &mut passed).unwrap();
+        assert_eq!(str::from_utf8(&passed), Ok(ended));
+    }
+}
+
+#[test]
+fn a_line_with_a_hazard_counts_with_all_after_it() {
+    let gate = || Gate::new(Framing::Lines, max_values(9));
+    let (passed, refusal) = pass(&format!("0\n0\n0\n\\\n{}", "0\n".repeat(9)), gate);
+    assert_eq!(passed, "0\n0\n0\n\\\n0\n0\n0\n");
+    let refusal = refusal.unwrap();
+    assert!(refusal.starts_with("in record 8, "), "{refusal}");
+    assert!(refusal.contains("(record 4 is not"), "{refusal}");
+}
+
+#[test]
+fn a_document_in_place_of_events_is_counted_across_whole_events() {
+    let gate = || Gate::new(Framing::Sse, max_values(40));
+    let body = format!("{{\"a\":\n\n{}", "data: [0]\n\n".repeat(20));
+    assert_eq!(pass(&body[5..], gate).1, None);
+    let refusal = "the JSON passes the limit of 40 values";
+    assert_eq!(pass(&body, gate).1.unwrap(), refusal);
+}
+
+#[test]
+fn a_refusal_for_bytes_blames_no_doubt() {
+    let gate = || Gate::new(Framing::Sse, Limits::DEFAULT.with_max_bytes(8));
+    let refusal = "in record 1, the JSON passes the limit of 8 bytes";
+    assert_eq!(pass("Data: 123", gate).1.unwrap(), refusal);
+}

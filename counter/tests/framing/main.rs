@@ -1,7 +1,14 @@
 //! Framed bodies, with no HTTP around them.
 
+mod blocks;
 mod bodies;
+mod breaks;
+mod documents;
+mod errors;
+mod fields;
 mod gate;
+mod memory;
+mod parts;
 mod records;
 mod requests;
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jsontally::framing::{Error, Record, RecordCounter};
 use jsontally::{Budget, Call, Dialect, Framing, Limit, Limits, ReadError, Records, read_records};
+use jsontally::{Refusal, Tally};
 
 use crate::{max_values, zeros};
 
@@ -188,5 +189,140 @@ fn a_token_is_held_to_the_lower_of_its_limits_in_each_record() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_counter_adds_up_the_records_that_have_begun() {
+    for (framing, body, records, values, is_inside) in [
+        (Framing::Lines, "", 0, 0, false),
+        (
+            Framing::Lines,
+            "[0]\n\n \t\r\r\n\u{feff} \n0\n ",
+            2,
+            3,
+            false,
+        ),
+        (Framing::Lines, "[0]\n0\n[", 3, 4, true),
+        (Framing::Lines, " \u{feff}\n\u{feff}\u{feff}\n", 2, 0, false),
+        (Framing::Lines, "1\r2\r\n3\r", 2, 3, true),
+        (
+            Framing::Sse,
+            ": 0\n\nid: 0\n\ndata: [0]\n\nid: 0",
+            1,
+            2,
+            false,
+        ),
+        (
+            Framing::Sse,
+            "data: 0\n\ndata\n\ndata: 1\ndata: 2\n",
+            3,
+            3,
+            true,
+        ),
+        (
+            Framing::Sse,
+            "\u{feff}data: 0\n\n\u{feff}data: 0\n\n",
+            1,
+            1,
+            false,
+        ),
+        (
+            Framing::Sse,
+            "\u{feff}\ndat: 0\ndatas: 0\ndata : 0\n\n",
+            0,
+            0,
+            false,
+        ),
+    ] {
+        for size in [1, 2, usize::MAX] {
+            let mut counter = RecordCounter::new(framing, Limits::DEFAULT);
+            (body.as_bytes().chunks(size)).for_each(|it| counter.feed(it).unwrap());
+            let Tally { bytes, .. } = counter.tally();
+            assert_eq!(
+                (counter.records(), counter.tally().values, bytes),
+                (records, values, body.len() as u64),
+                "{body:?}"
+            );
+            assert_eq!(counter.is_inside_record(), is_inside, "{body:?}");
+        }
+    }
+}
+
+#[test]
+fn the_first_hazard_has_its_record_and_its_offset_in_that() {
+    let mut counter = RecordCounter::new(Framing::Lines, Limits::DEFAULT);
+    counter.feed(b"0\n\n[0,\\").unwrap();
+    for more in [&b"\n"[..], b"\\\n", b"0\n"] {
+        let offset = counter.tally().hazard.map(|it| it.offset);
+        assert_eq!((counter.record_with_hazard(), offset), (Some(3), Some(3)));
+        counter.feed(more).unwrap();
+    }
+}
+
+#[test]
+fn a_line_keeps_each_cr_but_that_of_its_ending() {
+    let (records, _) = read(Framing::Lines, "1\r2\r\r\n\n[3]\r", Limits::DEFAULT);
+    assert_eq!(data(&records), ["1\r2\r", "[3]"]);
+    let counts = records.iter().map(|it| (it.number(), it.tally().values));
+    assert_eq!(Vec::from_iter(counts), [(1, 2), (3, 2)]);
+}
+
+#[test]
+fn a_retry_is_taken_only_if_it_is_all_digits() {
+    for (value, millis) in [("7", 7), ("+7", 5), ("", 5), ("7 ", 5)] {
+        let body = format!("retry: 5\nretry: {value}\ndata\n\n");
+        let retry = read(Framing::Sse, &body, Limits::DEFAULT).0[0].retry();
+        assert_eq!(retry, Some(Duration::from_millis(millis)), "{value:?}");
+    }
+}
+
+#[test]
+fn a_type_or_an_id_may_be_as_long_as_the_data_or_1_kib() {
+    for (max_bytes, most) in [(8, 1024), (1100, 1100)] {
+        let with = |field: &str, length| {
+            let body = format!("data: [0]\n{field}: {}\n\n", "a".repeat(length));
+            let error = read(Framing::Sse, &body, max_values(9).with_max_bytes(max_bytes)).1;
+            error.map(|it| it.refusal().unwrap())
+        };
+        let refusal = Refusal::new(Limit::Bytes, most, Tally::new(2, most + 1, None));
+        for field in ["id", "event"] {
+            assert_eq!(with(field, most as usize), None);
+            assert_eq!(with(field, most as usize + 1), Some(refusal));
+        }
+        assert_eq!((with("", 1200), with("other", 1200)), (None, None));
+    }
+}
+
+#[test]
+fn a_total_refuses_with_the_count_of_all_records() {
+    for (each, total, limit, max, tally, is_total) in [
+        (9, max_values(4), Limit::Values, 4, (5, 2), true),
+        (
+            9,
+            max_values(9).with_max_bytes(7),
+            Limit::Bytes,
+            7,
+            (4, 8),
+            true,
+        ),
+        (
+            9,
+            max_values(9).with_max_depth(1),
+            Limit::Depth,
+            1,
+            (3, 4),
+            false,
+        ),
+        // Where both are passed at once, the record's own limit is named.
+        (3, max_values(6), Limit::Values, 3, (4, 5), false),
+    ] {
+        let counter = || RecordCounter::new(Framing::Lines, max_values(each)).with_total(total);
+        let error = read_with("[0,0]\n[0,[0]]\n", counter).1.unwrap();
+        let refusal = Refusal::new(limit, max, Tally::new(tally.0, tally.1, None));
+        assert_eq!(
+            (error.refusal(), error.is_total()),
+            (Some(refusal), is_total)
+        );
     }
 }

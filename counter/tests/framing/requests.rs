@@ -1,7 +1,7 @@
 //! What a server guard makes of a request: no header hides a value, and no honest one is refused.
 
 use jsontally::framing::{BodyMeter, Error};
-use jsontally::{Dialect, Limit, Limits};
+use jsontally::{Budget, Dialect, Limit, Limits};
 
 use crate::{charged, max_values, zeros};
 
@@ -25,6 +25,15 @@ fn count(content_type: impl AsRef<[u8]>, body: impl AsRef<[u8]>) -> u64 {
     judge(content_type, body, Limits::DEFAULT).unwrap()
 }
 
+/// As [`count`], for a body that is long or one of many.
+#[track_caller]
+fn count_in_one_chunk(content_type: &str, body: impl AsRef<[u8]>) -> u64 {
+    let budget = Budget::new(Limits::DEFAULT);
+    let mut meter = BodyMeter::for_request([("Content-Type", content_type.as_bytes())], &budget);
+    meter.feed(body.as_ref()).unwrap();
+    budget.spent().values
+}
+
 #[track_caller]
 fn assert_uncountable(content_type: impl AsRef<[u8]>, body: &str, cause: &str) {
     let error = judge(content_type, body, Limits::DEFAULT).expect_err(cause);
@@ -43,8 +52,9 @@ fn part(head: &str, content: impl AsRef<[u8]>) -> Vec<u8> {
 }
 
 fn noise(seed: u64, length: usize) -> Vec<u8> {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    (0..length).map(|_| rng.u8(..)).collect()
+    let mut bytes = vec![0; length];
+    fastrand::Rng::with_seed(seed).fill(&mut bytes);
+    bytes
 }
 
 fn log() -> String {
@@ -183,11 +193,11 @@ fn a_framing_is_known_by_a_word_of_its_type() {
 #[test]
 fn each_field_of_a_form_is_a_value() {
     assert_eq!(count(FORM, "name=Ann+Lee&note=to+do&empty=&flag"), 4);
-    let quoted = format!("\"&{}\"", "a=&".repeat(250_000));
-    let error = judge(FORM, quoted, Limits::DEFAULT).unwrap_err();
+    let quoted = format!("\"&{}\"", "a=&".repeat(2_500));
+    let error = judge(FORM, quoted, max_values(800)).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "up to record 80001, the JSON passes the limit of 80000 values (its Content-Type declares a form)"
+        "up to record 801, the JSON passes the limit of 800 values (its Content-Type declares a form)"
     );
 }
 
@@ -205,7 +215,7 @@ fn an_escape_is_undone_after_a_plain_run_of_any_length() {
     for length in 0..600 {
         let run = "a".repeat(length);
         let body = format!("a=[\"{run}%22,\"{run}\",+0%2C0]");
-        assert_eq!(count("", body), 5, "{length}");
+        assert_eq!(count_in_one_chunk("", body), 5, "{length}");
     }
 }
 
@@ -365,7 +375,7 @@ fn what_no_decoder_can_read_passes() {
 fn random_bytes_pass_whatever_they_begin_with() {
     for seed in 0..2048 {
         let body = [&[seed as u8], &noise(seed, 4_000)[..]].concat();
-        assert!(judge("", body, Limits::DEFAULT).is_ok(), "{seed}");
+        assert!(count_in_one_chunk("", body) < 4_000, "{seed}");
     }
 }
 
@@ -521,11 +531,11 @@ fn honest_bodies_of_no_known_type_pass() {
 
     let lines = "[INFO] a=\"b\" c=[1]; d={\"e\":\"\\n\"}\n".repeat(30_000);
     for text in [log(), lines, "[INFO] up\n".repeat(90_000)] {
-        assert!(undeclared(text, Limits::DEFAULT).unwrap() < 300);
+        assert!(count_in_one_chunk("", text) < 300);
     }
     for seed in 0..8 {
         let picture = [b"\x89PNG\r\n", &noise(seed, 1_000_000)[..]].concat();
-        assert!(judge("", picture, Limits::DEFAULT).unwrap() < 10_000);
+        assert!(count_in_one_chunk("", picture) < 10_000);
     }
 }
 
