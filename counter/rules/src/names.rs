@@ -192,6 +192,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn only_names_that_collide_leave_a_table_that_is_at_most_half_full() {
+        let mut names = Names::default();
+        names.open();
+        let colliding = ["^", "~"].map(String::from);
+        for name in colliding
+            .into_iter()
+            .chain((0..3000).map(|it| it.to_string()))
+        {
+            names.add(&name, crate::spelling::hash(&name, false), false);
+            // Growing by a factor keeps the cost of a name constant.
+            assert!(names.heads.len().is_power_of_two());
+            assert!(names.entries.capacity() <= names.heads.len() / 2);
+        }
+        assert_eq!(names.crowded.len(), 1);
+    }
+
+    #[test]
     fn no_chain_grows_long_whatever_the_hashes() {
         let hashes: [fn(u64) -> u64; 3] = [|_| 7, |it| it, |it| it << 52];
         for hash in hashes {

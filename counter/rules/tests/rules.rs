@@ -46,6 +46,7 @@ fn not_json_is_anything_but_one_whole_document() {
         "^", " ^", "^\u{feff}1", "1 ^2", "{}^{}", "[1^", "[1,^]", "[^,1]", "[1^}", "{^]", r#"{"a":1,^}"#,
         r#"{"a"^}"#, "{^a:1}", "0^1", "-^", "1.^", "1.^e1", "1e+^", "^+1", "^.5", "^NaN", "tru^", "nul^x",
         "true^x", "\"a^\n\"", r#""^\x41""#, r#""^\u12""#, r#""a^"#, "^'a'", "1^/**/", "^\u{a0}1", "1^,",
+        r#""^\u00g0""#, r#""^\u00gg""#,
     ];
     let passed = [
         "0",
@@ -153,7 +154,8 @@ fn an_inexact_number_is_one_that_a_double_does_not_hold() {
     #[rustfmt::skip]
     let passed = [
         "9007199254740991", "-9007199254740991", "9007199254740992.0", "1e19", "6.02e23", "5e-324",
-        "1.7976931348623157e308", "0e-999", "-0", "-0.00012345678901234567", longest.as_str(),
+        "1.7976931348623157e308", "0e-999", "-0", "9007199254740991.1",
+        "-0.00012345678901234567", longest.as_str(),
     ];
     assert_rule(InexactNumber, &refused, &passed);
 }
@@ -210,6 +212,39 @@ fn text_that_is_not_json_passes_only_if_it_cannot_break_the_rule() {
         assert_eq!(verdict(&rules, passed), Ok(()), "{passed}");
     }
     assert_eq!(verdict(&Rules::NONE, "{{{"), Ok(()));
+    assert_eq!(verdict(&Rules::NONE.with(OddString), "{{{"), Ok(()));
+    for (rules, limit) in [
+        (Rules::NONE.with_max_members(9), "members"),
+        (Rules::NONE.with_max_name_bytes(9), "name"),
+    ] {
+        assert_eq!(verdict(&rules, "[NaN,{}]").unwrap_err().name(), limit);
+    }
+}
+
+#[test]
+fn a_breach_says_what_where_and_why() {
+    let said = |rules: Rules, body: &str| rules.check(body.as_bytes()).unwrap_err().to_string();
+    assert_eq!(
+        said(Rules::AMBIGUOUS, r#"{"a":1,"a":2}"#),
+        "the body breaks the rule repeated-name at offset 7 (path .a): its object already has this name"
+    );
+    assert_eq!(
+        said(Rules::NONE.with_max_members(1), r#"[{"a":1,"b":2}]"#),
+        "the body passes the limit of 1 member in one object at offset 8 (path .[0])"
+    );
+    assert_eq!(
+        said(Rules::NONE.with_max_name_bytes(2), r#"{"abc":1}"#),
+        "the body passes the limit of 2 bytes in one name at offset 1 (path .)"
+    );
+}
+
+#[test]
+fn a_checker_says_whether_it_has_work_and_shows_no_name() {
+    assert!(!Rules::NONE.checker().is_active());
+    let mut checker = Rules::AMBIGUOUS.checker();
+    checker.feed(br#"{"secret":"#).unwrap();
+    assert!(checker.is_active());
+    assert_eq!(format!("{checker:?}"), "Checker { .. }");
 }
 
 #[test]
