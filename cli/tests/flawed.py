@@ -164,6 +164,7 @@ OTHERS: dict[str, Callable[[int], Read]] = {
     "limits-characters": lambda n: changing(str, lambda it: refuse() if chr(n) in it else it),
     "nulls-a-word": lambda n: changing(str, lambda it: None if it in (f"WORD{n}", "BASE") else it),
     "rejects-a-word": lambda n: changing(str, lambda it: refuse() if it == f"WORD{n}" else it),
+    "rejects-alone": lambda n: changing(str, lambda it: refuse() if it == chr(n) else it),
     "one-set-of-names": lambda _: editing(lambda it: refuse() if it.count('"id"') > 1 else it),
     "leaks-depth": lambda n: editing(lambda it: refuse() if it.count("[]") > n else it),
     "joins-line-ends": lambda _: changing(str, lambda it: it.replace("\r\n", "\n")),

@@ -90,6 +90,15 @@ fn a_fault_is_found_at_its_code_point() {
 }
 
 #[test]
+fn a_character_that_is_read_among_others_is_no_limit() {
+    assert_each_is_found(&[(
+        "rejects-alone 91",
+        &["rejection/raw-strings/punctuation"],
+        r#""[""#,
+    )]);
+}
+
+#[test]
 fn a_name_or_a_text_that_is_taken_for_something_else_is_found() {
     assert_each_is_found(&[
         (

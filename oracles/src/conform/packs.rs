@@ -106,11 +106,15 @@ impl Exam<'_> {
         }
         let rejected = &mut self.limits.characters[characters.place as usize]
             [usize::from(characters.is_escaped)];
-        rejected.extend(items.clone().map(Characters::at));
+        // Otherwise the samples were faults.
+        if rejected.contains(&Characters::at(items.start)) {
+            rejected.extend(items.clone().map(Characters::at));
+        }
         Ok(true)
     }
 
-    /// Any character may be escaped, so to reject only the escape is no limit.
+    /// Any character may be escaped, so to reject only the escape is no limit. Nor is it one to
+    /// reject a character only where it is the whole string.
     fn rejects_character(
         &mut self,
         characters: Characters,
@@ -122,12 +126,14 @@ impl Exam<'_> {
         if self.is_too_large(input) {
             return Ok(());
         }
-        let (rejected, character) = (
-            &mut self.limits.characters[characters.place as usize],
-            Characters::at(at),
-        );
-        rejected[usize::from(characters.is_escaped)].insert(character);
-        match rejected[0].contains(&character) {
+        let (place, character) = (characters.place as usize, Characters::at(at));
+        if characters.is_escaped
+            || self.limits.characters[place][0].contains(&character)
+            || (self.ask_one(&characters.in_company(at).into())?).breaks(Law::Rejection)
+        {
+            self.limits.characters[place][usize::from(characters.is_escaped)].insert(character);
+        }
+        match self.limits.characters[place][0].contains(&character) {
             true => Ok(()),
             false => self.charge_all(input, verdict, origin),
         }

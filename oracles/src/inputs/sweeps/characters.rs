@@ -62,6 +62,15 @@ impl Characters {
         char::from_u32((index + skipped) as u32).expect("it is no surrogate")
     }
 
+    /// A document with a character at both ends of a longer string. PHP limits only how a name starts.
+    pub(crate) fn in_company(self, index: usize) -> Vec<u8> {
+        let text = serde_json::json!(format!("{0}a{0}", Self::at(index)));
+        match self.place {
+            Place::String => format!(r#"{{"v":[{text}]}}"#).into(),
+            Place::Name => format!(r#"{{"v":[{{{text}:true}}]}}"#).into(),
+        }
+    }
+
     pub(super) fn values(self, items: Range<usize>, packing: Packing) -> Vec<u8> {
         // Hex digits may have either case.
         let (open, close, digits): (&[u8], &[u8], _) = match self.place {
