@@ -74,6 +74,26 @@ fn a_broken_law_holds_the_earlier_input_that_it_needs() {
 }
 
 #[test]
+fn the_command_for_a_crash_replays_the_earlier_input_that_it_needs() {
+    let Some(folder) = Folder::with_decoder() else {
+        return;
+    };
+    for (at, input) in ["1", "[5]", "2", "[7]", "5", "[7,7]"].iter().enumerate() {
+        folder.write(format!("in/{at}"), input);
+    }
+    let diff = ["diff", "--oracle=jiter/pull", "--allow-acceptance-only"];
+    for command in [&["check"][..], &diff] {
+        let arguments = [command, &["in", "--json"]].concat();
+        let report = folder.against(&["crash=7 after=5"], &arguments).json();
+        let crashes = report["crashes"].as_array().unwrap();
+        assert!(!crashes.is_empty());
+        for crash in crashes {
+            folder.paste(&crash["command"]).exits(1);
+        }
+    }
+}
+
+#[test]
 fn an_added_decoder_keeps_its_process_past_a_large_file_and_past_what_is_remembered() {
     let Some(folder) = Folder::with_decoder() else {
         return;

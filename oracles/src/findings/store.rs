@@ -7,7 +7,7 @@ use jsontally_report::check::{Crash, Found};
 
 use super::{Finding, breaks_again, keep_input, places_of, shrunk};
 use crate::inputs::Input;
-use crate::text::excerpt;
+use crate::text::{excerpt, quantity};
 use crate::{Case, Error, Law, Panel, Replayed, Settings, Violation, laws};
 
 const KEPT_CRASHES_PER_ORACLE: usize = 10;
@@ -29,6 +29,8 @@ pub(crate) struct Store<'a> {
     names: BTreeMap<Kind, Option<String>>,
     pub(crate) found: Vec<Found>,
     pub(crate) crashes: Vec<Crash>,
+    /// How often each oracle crashed, and whether earlier inputs were sought for one of those.
+    crashed: BTreeMap<String, (usize, bool)>,
     /// What was seen once, and in no new process.
     pub(crate) unconfirmed: Vec<String>,
 }
@@ -41,6 +43,7 @@ impl<'a> Store<'a> {
             names: BTreeMap::new(),
             found: Vec::new(),
             crashes: Vec::new(),
+            crashed: BTreeMap::new(),
             unconfirmed: Vec::new(),
         }
     }
@@ -69,29 +72,51 @@ impl<'a> Store<'a> {
         crash: &Violation,
     ) -> Result<(), Error> {
         let oracle = crash.oracle.as_deref().unwrap_or_default();
-        if self.crashes.iter().filter(|it| it.oracle == oracle).count() < KEPT_CRASHES_PER_ORACLE {
-            // Raw bytes replay without values, where a decoder may take another path or stack.
-            let path = match places_of(panel, crash)[..] {
-                [place] if panel.has_values => {
-                    let case = Case::alone(input.bytes.clone());
-                    Finding::of_reading(&panel.oracles()[place], crash.clone(), case)
-                        .save(&self.settings.folder)?
-                }
-                _ => keep_input(&input.bytes, &self.settings.folder)?,
-            };
-            let mut detail = crash.detail.replacen(&format!("{oracle} "), "", 1);
-            panel.restart(&places_of(panel, crash));
-            if !breaks_again(panel, crash, &input.bytes)? {
-                detail += ", but not on this input alone; a finding of --fail-on-crash holds the earlier ones";
-            }
-            self.crashes.push(Crash {
-                oracle: oracle.into(),
-                detail,
-                excerpt: excerpt(&input.bytes),
-                command: (self.settings.replay_command)(&path, &[oracle], Replayed::Crash),
-                path: path.to_string_lossy().into_owned(),
-            });
+        let (seen, has_searched) = self.crashed.entry(oracle.into()).or_default();
+        *seen += 1;
+        if *seen > KEPT_CRASHES_PER_ORACLE {
+            return Ok(());
         }
+        let (places, mut finding) = (places_of(panel, crash), None);
+        let mut detail = crash.detail.replacen(&format!("{oracle} "), "", 1);
+        panel.restart(&places);
+        if !breaks_again(panel, crash, &input.bytes)? {
+            // A search can take half a minute, so one such crash stands for the others.
+            if std::mem::replace(has_searched, true) {
+                return Ok(());
+            }
+            finding = Finding::confirmed(panel, crash, [0, 1].map(|_| input.bytes.clone()))?;
+            detail += &match finding.as_ref().map(|it| it.case().earlier.len()) {
+                Some(0) => String::new(),
+                Some(it) => format!(", but only after {}", quantity(it, "earlier input")),
+                None => ", but not on this input alone, nor after the earlier ones that were \
+                         remembered, so the replay may pass"
+                    .into(),
+            };
+        }
+        let finding = finding.or_else(|| match places[..] {
+            // Raw bytes replay without values, where a decoder may take another path or stack.
+            [place] if panel.has_values => {
+                let case = Case::alone(input.bytes.clone());
+                Some(Finding::of_reading(
+                    &panel.oracles()[place],
+                    crash.clone(),
+                    case,
+                ))
+            }
+            _ => None,
+        });
+        let path = match finding {
+            Some(finding) => finding.save(&self.settings.folder)?,
+            None => keep_input(&input.bytes, &self.settings.folder)?,
+        };
+        self.crashes.push(Crash {
+            oracle: oracle.into(),
+            detail,
+            excerpt: excerpt(&input.bytes),
+            command: (self.settings.replay_command)(&path, &[oracle], Replayed::Crash),
+            path: path.to_string_lossy().into_owned(),
+        });
         Ok(())
     }
 
