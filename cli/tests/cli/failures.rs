@@ -53,8 +53,20 @@ fn a_run_that_leaves_inputs_out_does_not_pass_and_leaves_out_no_file() {
     }
     folder.write("in/last", "0");
     let run = folder.run(&["check", "in", "--json", "--oracle=cmd", script]);
-    let oracle = &run.exits(0).json()["oracles"][0];
+    let oracle = &run.exits(2).json()["oracles"][0];
     assert_eq!([&oracle["crashed"], &oracle["accepted"]], [40, 1]);
+}
+
+#[test]
+fn a_decoder_that_fails_on_most_files_does_not_pass() {
+    let folder = Folder::new();
+    let script = "--oracle-cmd=echo v1; while read l; do [ $l = 37 ] && exit; echo ok 1; done";
+    let check = ["check", "in", "--oracle=cmd", script];
+    folder.write("in/a", "0").write("in/b", "7");
+    folder.write("in/c", "7").write("in/d", "1");
+    folder.run(&check).exits(0);
+    (folder.write("in/d", "7").run(&check).exits(2))
+        .notes("cmd/1 crashed or hung on 3 inputs, and answered only 1");
 }
 
 #[test]

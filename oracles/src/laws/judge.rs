@@ -141,8 +141,16 @@ impl Laws {
     fn find_idle(&mut self, run: &mut Run) -> Result<(), Error> {
         for (place, Watched { totals, .. }) in self.oracles.iter().enumerate() {
             let name = &totals.oracle.name;
-            if totals.accepted + totals.rejected == 0 && totals.crashed + totals.timed_out > 0 {
-                (run.so_far.errors).push(format!("{name} crashed or hung, and answered no input"));
+            let answered = totals.accepted + totals.rejected;
+            let failed = totals.crashed + totals.timed_out;
+            // A crash hides what was built, so a few answers among many are no ground for a pass.
+            if failed > answered {
+                run.so_far.errors.push(match answered {
+                    0 => format!("{name} crashed or hung, and answered no input"),
+                    _ => format!(
+                        "{name} crashed or hung on {failed} inputs, and answered only {answered}"
+                    ),
+                });
             } else if totals.values == 0 {
                 let rows = run.panel.ask(&BUILDABLE.map(Bytes::from), &[place])?;
                 match rows
