@@ -56,7 +56,14 @@ pub fn run(
                 .cases()
                 .try_for_each(|it| harness.admit(path, &it.input))?;
             dialect = finding.violation().map_or(dialect, |it| it.dialect);
-            let replay = Replay::of(&settings, &finding).with_context(|| shown(path))?;
+            let mut replay = Replay::of(&settings, &finding).with_context(|| shown(path))?;
+            if finding.is_edited(path, &file) {
+                replay.doubts.insert(format!(
+                    "{} was edited: its name or its excerpt does not fit what it holds. \
+                     Its input_hex was replayed, which cannot clear the finding that was saved",
+                    shown(path)
+                ));
+            }
             print_finding(out, &finding).map(|()| replay)?
         }
         None => {

@@ -88,6 +88,7 @@ fn a_finding_replays_although_its_file_is_twice_the_size_limit() {
     let mut finding: Value = serde_json::from_str(&finding).unwrap();
     finding["oracle"] = json!({"name": "jiter/pull", "version": "", "features": []});
     finding["input_hex"] = json!("00".repeat(9 << 20));
+    finding.as_object_mut().unwrap().remove("excerpt");
     folder.write("large", finding.to_string());
     let repro = ["repro", "large", "--oracle=jiter/pull"];
     folder

@@ -44,6 +44,7 @@ fn every_finding_in_the_corpus_keeps_the_laws_and_still_shows_what_it_is_for() {
             &*name,
             "add it with `jsontally promote`"
         );
+        assert!(!finding.is_edited(&path, &fs::read(&path).unwrap()));
         let input = &finding.case().input;
         let (row, judgement) = panel
             .judge(std::slice::from_ref(input), Effort::Full)
@@ -160,6 +161,23 @@ fn an_artifact_is_saved_as_the_bytes_that_its_target_made_of_it() {
     };
     let input = read(&saved.path()).case().input.clone();
     assert!(input.starts_with(b"{") && input.len() < 8, "{input:?}");
+}
+
+#[test]
+fn an_edited_finding_is_replayed_and_cannot_be_cleared() {
+    let folder = Folder::new();
+    let (name, finding) = ("sound-3d6144019133.json", shipped(br#"{\"v":[0,0,0,0,0]}"#));
+    let repro = |name, text: &str| {
+        let arguments = ["repro", name, "--oracle=sonic-rs/get"];
+        folder.write(name, text).run(&arguments)
+    };
+    repro(name, &finding).exits(0);
+    let edited = finding.replace("5b302c", "5b312c");
+    repro("copy", &edited).exits(2).notes("was edited");
+    let with_its_excerpt = edited.replace("[0,", "[1,");
+    repro(name, &with_its_excerpt).exits(2).notes("was edited");
+    // Whoever edits the excerpt takes it for the input.
+    (repro(name, &finding.replace("[0,", "[1,")).exits(2)).notes("was edited");
 }
 
 #[test]

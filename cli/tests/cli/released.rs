@@ -6,6 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use jsontally_oracles::Finding;
 use serde_json::Value;
 
 use crate::Folder;
@@ -50,6 +51,22 @@ fn its_finding_about_an_added_decoder_is_confirmed_and_cleared() {
     repro("ok 9").exits(1).prints("cmd/1 built 9 values");
     repro("rejected 0").exits(0);
     folder.run(&["repro", ADDED]).exits(2).notes("--oracle-cmd");
+}
+
+#[test]
+fn none_of_its_findings_is_taken_for_an_edited_one() {
+    let (folder, mut paths) = with_findings();
+    // f95391c left the oracle out of the hash, whatever the law.
+    let read = |path: &Path| fs::read_to_string(folder.path().join(path)).unwrap();
+    paths.push("crash-73b20bbcba30.json".into());
+    folder.write(&paths[3], read(ADDED.as_ref()).replace("sound", "crash"));
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    paths.push(tests.join("released/e7435f8/difference-c661da992957.json"));
+    for path in paths {
+        let file = read(&path).into_bytes();
+        let finding = Finding::read(&path, &file).unwrap().unwrap();
+        assert!(!finding.is_edited(&path, &file), "{path:?}");
+    }
 }
 
 #[test]

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Case, Culprit, Fault, Finding, Party, input_name};
+use crate::files::short_hash;
 use crate::text::{contains, excerpt};
 use crate::{Bytes, Error, Law, Violation};
 
@@ -77,6 +78,14 @@ struct StoredCase {
     earlier_hex: Vec<String>,
 }
 
+/// Those of either layout.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Excerpts {
+    excerpt: Option<String>,
+    examples: Vec<Self>,
+}
+
 impl Finding {
     /// Reads the file at `path`. `None` if it is a raw input, which a damaged finding must never
     /// pass for.
@@ -85,7 +94,7 @@ impl Finding {
         if name == input_name(file) {
             return Ok(None);
         }
-        let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
+        let json = without_mark(file);
         let head = match serde_json::from_slice::<Head>(json) {
             Ok(head) if json.trim_ascii_start().starts_with(b"{") && head.is_of_a_finding() => head,
             Err(cause) if is_a_name_of_ours(&name) || is_part_of_a_finding(json) => {
@@ -107,6 +116,28 @@ impl Finding {
         }
         .map_err(damaged)?
         .map(Some)
+    }
+
+    /// Whether the hash in the name of its file, or an excerpt there, is not that of what it holds.
+    pub fn is_edited(&self, path: &Path, file: &[u8]) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        // Earlier releases hashed a law without its oracle, and a difference as they laid it out.
+        let earlier_hash = || match self.violation() {
+            Some(it) => short_hash(&[self.key_of(it).as_bytes(), &self.case().input].concat()),
+            None => short_hash(file),
+        };
+        let has_its_name = !is_a_name_of_ours(&name)
+            || name.starts_with(&self.name())
+            || name.contains(&earlier_hash());
+        let stored = serde_json::from_slice::<Excerpts>(without_mark(file)).unwrap_or_default();
+        let stored = match self.violation() {
+            Some(_) => vec![stored],
+            None => stored.examples,
+        };
+        let differs = |(stored, case): (Excerpts, &Case)| {
+            (stored.excerpt).is_some_and(|it| it != excerpt(&case.input))
+        };
+        !has_its_name || stored.into_iter().zip(self.cases()).any(differs)
     }
 
     fn of_broken_law(stored: BrokenLaw) -> Result<Self, Error> {
@@ -228,6 +259,10 @@ impl StoredCase {
             input: bytes("input_hex", &self.input_hex)?,
         })
     }
+}
+
+fn without_mark(file: &[u8]) -> &[u8] {
+    file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)
 }
 
 /// The name tells even when nothing is left of the contents.

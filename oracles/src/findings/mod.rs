@@ -168,10 +168,10 @@ impl Finding {
     /// The law or `difference`, and a hash, such as `sound-3fa1c07be2d4`. One input that breaks one
     /// law against several built-in oracles is one finding; each added decoder has its own.
     pub fn name(&self) -> String {
-        let Some(Violation { law, dialect, .. }) = self.violation() else {
+        let Some(violation @ Violation { law, .. }) = self.violation() else {
             return format!("difference-{}", short_hash(self.to_json().as_bytes()));
         };
-        let mut key = format!("{law} {dialect} {} ", serde_json::json!(self.culprit()));
+        let mut key = self.key_of(violation);
         for (name, Party { command_hash, .. }) in &self.parties {
             if command_hash.is_some() || !law.is_about_the_count() {
                 key.extend(
@@ -187,6 +187,10 @@ impl Finding {
             "{law}-{}",
             short_hash(&[key.as_bytes(), &self.case().input].concat())
         )
+    }
+
+    fn key_of(&self, Violation { law, dialect, .. }: &Violation) -> String {
+        format!("{law} {dialect} {} ", serde_json::json!(self.culprit()))
     }
 
     /// Writes it to `folder` under its name, and returns the path.
