@@ -6,11 +6,16 @@
 //! decimal value, which only a decoder that keeps more than a double can have built:
 //! `9007199254740993` is not the double 2^53, which has the 16 digits `9007199254740992`.
 
+use std::fmt::{self, Write};
+
 /// A decimal with this many digits survives the trip through a double.
 pub(crate) const SAFE_DIGITS: usize = f64::DIGITS as usize;
 
 /// No double has more digits.
 const MAX_DIGITS: usize = 767;
+
+/// Room for a sign, a point and an exponent.
+const AROUND_DIGITS: usize = 16;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Number {
@@ -34,13 +39,17 @@ impl Number {
         }
         let decimal = Decimal::parse(text)?;
         let double = decimal.nearest();
-        let spells = |text: String| Decimal::parse(&text).as_ref() == Some(&decimal);
+        let spells = |spelling: fmt::Arguments| {
+            let mut text = String::with_capacity(decimal.digits.len() + AROUND_DIGITS);
+            text.write_fmt(spelling).is_ok() && Decimal::parse(&text).as_ref() == Some(&decimal)
+        };
         let is_double = match decimal.digits.len() {
             0 => return Some(Self::Double(0)),
             ..=SAFE_DIGITS if double.is_normal() => true,
             // Next to a power of two, the shortest spelling is not always the closest.
             digits @ ..=MAX_DIGITS => {
-                spells(format!("{double:e}")) || spells(format!("{double:.0$e}", digits - 1))
+                spells(format_args!("{double:e}"))
+                    || spells(format_args!("{double:.0$e}", digits - 1))
             }
             _ => false,
         };
@@ -52,45 +61,65 @@ impl Number {
 }
 
 impl Decimal {
+    /// How many digits stand before the point, or below 0 how many zeros after it.
+    pub(crate) fn magnitude(&self) -> i128 {
+        self.exponent + self.digits.len() as i128
+    }
+
     /// Rust reads an exponent of over five digits wrongly, which matters only with as many zeros.
     pub(crate) fn nearest(&self) -> f64 {
-        let sign = if self.is_negative { "-" } else { "" };
-        let text = format!(
-            "{sign}0.{}0e{}",
-            self.digits,
-            self.exponent + self.digits.len() as i128
-        );
+        let mut text = String::with_capacity(self.digits.len() + AROUND_DIGITS);
+        text += if self.is_negative { "-0." } else { "0." };
+        text += &self.digits;
+        text += if self.magnitude() < 0 { "0e-" } else { "0e" };
+        // Any larger power is as far out of range.
+        let power = self.magnitude().unsigned_abs().min(999) as u32;
+        text.extend([100, 10, 1].map(|it| char::from(b'0' + (power / it % 10) as u8)));
         text.parse().expect("it is a number")
     }
 
     /// Reads a number in JSON's grammar.
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let are_digits = |it: &str| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit());
         let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let (mantissa, power) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, "0"));
-        let magnitude = power.strip_prefix(['+', '-']).unwrap_or(power);
-        let has_leading_zero = whole.len() > 1 && whole.starts_with('0');
-        if has_leading_zero || ![whole, fraction, magnitude].into_iter().all(are_digits) {
+        let (whole, rest) = split_digits(unsigned)?;
+        let (fraction, rest) = rest
+            .strip_prefix('.')
+            .map_or(Some(("", rest)), split_digits)?;
+        let power = match rest.strip_prefix(['e', 'E']) {
+            Some(power) => parse_power(power)?,
+            None => rest.is_empty().then_some(0)?,
+        };
+        if whole.len() > 1 && whole.starts_with('0') {
             return None;
         }
-        let magnitude = magnitude.parse().unwrap_or(i128::MAX).min(i128::MAX / 2);
-        let power = if power.starts_with('-') {
-            -magnitude
-        } else {
-            magnitude
-        };
-        let all = [whole, fraction].concat();
-        let significant = all.trim_end_matches('0');
-        Some(match significant.trim_start_matches('0') {
-            "" => Self::default(),
-            digits => Self {
+        let mut digits = String::with_capacity(whole.len() + fraction.len());
+        match whole {
+            "0" => digits += fraction.trim_start_matches('0'),
+            _ => digits.extend([whole, fraction]),
+        }
+        let zeros = digits.bytes().rev().take_while(|&it| it == b'0').count();
+        digits.truncate(digits.len() - zeros);
+        Some(match digits.is_empty() {
+            true => Self::default(),
+            false => Self {
                 is_negative: unsigned.len() < text.len(),
-                digits: digits.to_owned(),
-                exponent: power + whole.len() as i128 - significant.len() as i128,
+                digits,
+                exponent: power + zeros as i128 - fraction.len() as i128,
             },
         })
     }
+}
+
+/// The digits at the start of `text`, if there are any, and the rest.
+fn split_digits(text: &str) -> Option<(&str, &str)> {
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0).then(|| text.split_at(digits))
+}
+
+fn parse_power(text: &str) -> Option<i128> {
+    let (digits, rest) = split_digits(text.strip_prefix(['+', '-']).unwrap_or(text))?;
+    let size = digits.parse().unwrap_or(i128::MAX).min(i128::MAX / 2);
+    (rest.is_empty()).then_some(if text.starts_with('-') { -size } else { size })
 }
 
 #[cfg(test)]
@@ -147,9 +176,30 @@ mod tests {
     }
 
     #[test]
+    fn a_decimal_has_its_significant_digits_and_the_nearest_double() {
+        for (text, digits, exponent) in [
+            ("-0.00120", "12", -4),
+            ("1200", "12", 2),
+            ("100.00e-3", "1", -1),
+            ("10.010E+02", "1001", 0),
+            ("0.000e9", "", 0),
+            ("1.7976931348623159e308", "17976931348623159", 292),
+            ("-2.5e-324", "25", -325),
+            ("1e1001", "1", 1001),
+            ("-1e-1001", "1", -1001),
+        ] {
+            let decimal = Decimal::parse(text).unwrap();
+            assert_eq!((&*decimal.digits, decimal.exponent), (digits, exponent));
+            let double = text.parse::<f64>().unwrap();
+            assert_eq!(decimal.nearest().to_bits(), double.to_bits(), "{text}");
+        }
+    }
+
+    #[test]
     fn other_spellings_are_no_numbers() {
         for text in [
-            "", "-", "+1", "01", "1.", ".5", "1e", "1e+-2", "inf", "nan", "0x1",
+            "", "-", "+1", "01", "1.", ".5", "1e", "1e+-2", "inf", "nan", "0x1", "1.2.3", "1e2e3",
+            "1e2.0", "1.e2",
         ] {
             assert_eq!(Number::parse(text), None, "{text}");
         }

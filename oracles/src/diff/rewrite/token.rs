@@ -6,6 +6,9 @@ use crate::number::{Decimal, SAFE_DIGITS};
 /// Powers of ten up to this one are doubles, so a short number times one of them rounds only once.
 const EXACT_POWERS: i128 = 22;
 
+/// Within so many powers of ten, a number needs no converting to be known for a normal double.
+const NORMAL_POWERS: i128 = 300;
+
 /// Integers with more digits pass the limit of some integer type.
 const PLAIN_DIGITS: usize = 2;
 
@@ -30,7 +33,10 @@ pub(super) fn blank(text: &[u8]) -> Option<(usize, Option<Feature>)> {
 }
 
 pub(super) fn word_length(text: &[u8]) -> usize {
-    let ends = |&at: &usize| b"[]{},:;=\"'".contains(&text[at]) || blank(&text[at..]).is_some();
+    let ends = |&at: &usize| {
+        !text[at].is_ascii_alphanumeric()
+            && (b"[]{},:;=\"'".contains(&text[at]) || blank(&text[at..]).is_some())
+    };
     (0..text.len()).find(ends).unwrap_or(text.len())
 }
 
@@ -60,7 +66,7 @@ pub(super) fn word_feature(word: &[u8]) -> Option<Feature> {
 
 fn number_feature(word: &str, decimal: &Decimal) -> Option<Feature> {
     let is_integer = !word.contains(['.', 'e', 'E']);
-    let is_in_range = decimal.digits.is_empty() || decimal.nearest().is_normal();
+    let is_in_range = decimal.magnitude().abs() < NORMAL_POWERS || decimal.nearest().is_normal();
     let unsigned = word.trim_start_matches('-');
     match is_integer {
         _ if !is_in_range => Some(OutOfRange),
