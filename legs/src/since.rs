@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::edit::Edit;
+use crate::edit::Draft;
 use crate::git::Git;
 use crate::plan::{self, Leg};
 use crate::runner;
@@ -106,7 +106,7 @@ impl<'a> Changes<'a> {
 
     fn touch_file(&self, leg: &Leg) -> bool {
         // A leg that cannot be planted is selected, so that its bad anchor shows.
-        let Ok(edit) = Edit::new(leg, self.source) else {
+        let Ok(edit) = Draft::new(leg, self.source) else {
             return true;
         };
         let patch = leg.patch_file().and_then(|it| it.canonicalize().ok());

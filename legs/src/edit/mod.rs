@@ -25,18 +25,45 @@ pub struct Edit {
     pub(crate) control: Control,
 }
 
-impl Edit {
-    /// The edit of `leg`, or why it cannot be made.
-    pub fn new(leg: &Leg, source: &Source) -> Result<Self, String> {
-        if let Some(reverted) = &leg.reverted {
-            return Self::of(reverted.planted.clone()?, source);
-        }
-        let Some(patch) = leg.patch_file() else {
-            return Self::of_anchors(leg, source);
+/// An edit that can be made. It lacks the diff and the usual control, which cost far more to make.
+pub(crate) struct Draft {
+    pub(crate) planted: Planted,
+    /// The file and the line of the first anchor.
+    first: Option<(PathBuf, usize)>,
+    /// That file with the leg's own `control`.
+    harmless: Option<String>,
+}
+
+impl Draft {
+    /// That of `leg`, or why its edit cannot be made.
+    pub(crate) fn new(leg: &Leg, source: &Source) -> Result<Self, String> {
+        let mut draft = match (&leg.reverted, leg.patch_file()) {
+            (Some(reverted), _) => Self::of(reverted.planted.clone()?),
+            (None, Some(patch)) => {
+                let why = |error| format!("cannot apply {}: {error:#}", patch.display());
+                Self::of(patch::apply(&patch, source).map_err(why)?)
+            }
+            (None, None) => Self::of_anchors(leg, source)?,
         };
-        let planted = patch::apply(&patch, source);
-        let why = |error| format!("cannot apply {}: {error:#}", patch.display());
-        Self::of(planted.map_err(why)?, source)
+        (draft.planted).retain(|file, entry| entry.as_ref() != source.entries.get(file));
+        if draft.planted.is_empty() {
+            return Err("the edit changes nothing".into());
+        }
+        if let (Some((file, _)), Some(find), Some(harmless)) =
+            (&draft.first, &leg.find, &leg.control)
+        {
+            let text = anchor::replace(source.text(file).unwrap_or_default(), find, harmless, "");
+            draft.harmless = Some(text.map_err(|_| "`control` equals `find`")?.1);
+        }
+        Ok(draft)
+    }
+
+    fn of(planted: Planted) -> Self {
+        Self {
+            planted,
+            first: None,
+            harmless: None,
+        }
     }
 
     /// Each anchor is looked for in the text that the earlier edits have left.
@@ -53,33 +80,39 @@ impl Edit {
             planted.insert(file.clone(), Some(entry.with(text)));
             first.get_or_insert((file, line));
         }
-        let mut edit = Self::of(planted, source)?;
-        (edit.file, edit.line) = first.unwrap_or((edit.file, edit.line));
-        if let (Some(find), Some(harmless)) = (&leg.find, &leg.control) {
-            let clean = &source.entries[&edit.file];
-            let text = anchor::replace(clean.text().unwrap_or_default(), find, harmless, "");
-            let entry = clean.with(text.map_err(|_| "`control` equals `find`")?.1);
-            edit.control.planted.insert(edit.file.clone(), Some(entry));
-            edit.control.is_unique = false;
-        }
-        Ok(edit)
+        Ok(Self {
+            first,
+            ..Self::of(planted)
+        })
     }
+}
 
-    fn of(mut planted: Planted, source: &Source) -> Result<Self, String> {
-        planted.retain(|file, entry| entry.as_ref() != source.entries.get(file));
+impl Edit {
+    /// The edit of `leg`, or why it cannot be made.
+    pub fn new(leg: &Leg, source: &Source) -> Result<Self, String> {
+        let Draft {
+            planted,
+            first,
+            harmless,
+        } = Draft::new(leg, source)?;
         let diffs = planted.iter();
         let diffs = diffs.map(|(file, it)| diff(file, source.entries.get(file), it.as_ref()));
         let (lines, diffs): (Vec<_>, Vec<_>) = diffs.unzip();
+        let (file, line) = first
+            .or_else(|| planted.keys().cloned().zip(lines).next())
+            .expect("a draft changes a file");
+        let mut control = Control::of(&planted, source);
+        if let Some(text) = harmless {
+            let entry = source.entries[&file].with(text);
+            control.planted.insert(file.clone(), Some(entry));
+            control.is_unique = false;
+        }
         Ok(Self {
-            file: planted
-                .keys()
-                .next()
-                .ok_or("the edit changes nothing")?
-                .clone(),
-            line: lines[0],
+            file,
+            line,
             diff: diffs.concat(),
-            control: Control::of(&planted, source),
             planted,
+            control,
         })
     }
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::{load, state_dir, sweep_of};
 use crate::args::Args;
-use crate::edit::Edit;
+use crate::edit::Draft;
 use crate::plan::Leg;
 use crate::scratch::Scratch;
 use crate::support::exit::Exit;
@@ -24,7 +24,7 @@ pub fn check(args: &Args) -> Result<Exit> {
     let is_green = |it: &Evidence| {
         !it.trials().is_empty() && it.trials().iter().all(|it| it.before.is_green())
     };
-    let fault = |leg: &Leg| match Edit::new(leg, &source) {
+    let fault = |leg: &Leg| match Draft::new(leg, &source) {
         Err(why) => Some(judge(&Evidence::BadAnchor(why))),
         Ok(_) if leg.caught_by.is_empty() => Some(judge(&Evidence::of(Vec::new()))),
         Ok(_) => clean

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::{Leg, RunnerKind, Setup};
-use crate::edit::Edit;
+use crate::edit::Draft;
 use crate::load::Language;
 use crate::source::Source;
 
@@ -49,7 +49,7 @@ pub fn setup(setup: &Setup) -> Result<()> {
 /// An exit status cannot tell a failed test from a file that does not load, so something else has to.
 pub fn builds(legs: &[Leg], source: &Source) -> Result<()> {
     let legs = legs.iter().filter(|it| it.setup.needs_a_check());
-    let edits = legs.filter_map(|leg| Some((leg, Edit::new(leg, source).ok()?)));
+    let edits = legs.filter_map(|leg| Some((leg, Draft::new(leg, source).ok()?)));
     let files = edits.flat_map(|(leg, it)| it.planted.into_keys().map(move |file| (leg, file)));
     for (leg, file) in files {
         let file = &*file;
