@@ -23,10 +23,10 @@ impl Longest {
         self.found = self.found.or(self.current);
     }
 
-    /// Adds a byte to the current token, if there is one.
-    pub fn grow(&mut self) {
+    /// Adds bytes to the current token, if there is one.
+    pub fn grow(&mut self, bytes: u64) {
         if let (Some(current), Some(found)) = (&mut self.current, &mut self.found) {
-            current.bytes += 1;
+            current.bytes += bytes;
             if current.bytes > found.bytes {
                 *found = *current;
             }

@@ -5,7 +5,7 @@
 //! forgotten by the most that they can hold, so a heavy one stays however late it comes.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BinaryHeap, HashMap};
 
 use serde::Serialize;
 
@@ -20,7 +20,7 @@ pub struct Path {
     /// The most that a child which is not in `children` can have held.
     heaviest_forgotten: u64,
     /// By the step that leads to each.
-    pub children: BTreeMap<String, Path>,
+    pub children: HashMap<String, Path>,
 }
 
 #[derive(Serialize)]
@@ -62,10 +62,7 @@ impl Path {
             left += 1 + child.forget(light);
             true
         });
-        if self.children.is_empty() {
-            // An emptied map keeps a block.
-            self.children = BTreeMap::new();
-        }
+        self.children.shrink_to_fit();
         left
     }
 

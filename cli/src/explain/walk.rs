@@ -96,7 +96,8 @@ impl Walk {
 
     /// Calls `at_seam` with the offset in `chunk` of each byte where two documents run together.
     pub fn feed(&mut self, chunk: &[u8], mut at_seam: impl FnMut(usize)) {
-        for (at, &byte) in chunk.iter().enumerate() {
+        let mut at = 0;
+        while let Some(&byte) = chunk.get(at) {
             let previous = mem::replace(&mut self.previous, byte);
             if self.open.len() == 1
                 && !matches!(self.token, Token::String | Token::Escape)
@@ -109,19 +110,43 @@ impl Walk {
                 _ => self.outside_strings(byte),
             };
             self.measure(byte, next);
-            (self.token, self.offset) = (next, self.offset + 1);
+            (self.token, self.offset, at) = (next, self.offset + 1, at + 1);
+            at += self.pass_run(&chunk[at..]);
         }
+    }
+
+    /// Takes at once the bytes that leave the token as it is. Returns how many.
+    fn pass_run(&mut self, rest: &[u8]) -> usize {
+        let length = match (self.token, rest) {
+            (Token::Escape, _) | (Token::String, [b'"' | b'\\', ..]) => return 0,
+            (Token::String, _) => memchr::memchr2(b'"', b'\\', rest),
+            (Token::Word, _) => rest.iter().position(|it| !it.is_ascii_digit()),
+            (Token::None | Token::AfterString, _) => rest.iter().position(|&it| it != b' '),
+        };
+        let run = &rest[..length.unwrap_or(rest.len())];
+        match self.token {
+            Token::String => self.strings.grow(run.len() as u64),
+            Token::Word => self.numbers.grow(run.len() as u64),
+            _ => {}
+        }
+        if self.member == Member::InName {
+            let room = LONGEST_QUOTED_NAME - self.quoted_name.len();
+            self.quoted_name.extend(&run[..run.len().min(room)]);
+        }
+        self.previous = *run.last().unwrap_or(&self.previous);
+        self.offset += run.len() as u64;
+        run.len()
     }
 
     /// Adds `byte`, which leads from the current token to `next`, to a string or a number.
     fn measure(&mut self, byte: u8, next: Token) {
         match (self.token, next) {
-            (Token::String | Token::Escape, Token::String | Token::Escape) => self.strings.grow(),
+            (Token::String | Token::Escape, Token::String | Token::Escape) => self.strings.grow(1),
             (_, Token::String) => self.strings.begin(self.offset),
-            (Token::Word, Token::Word) => self.numbers.grow(),
+            (Token::Word, Token::Word) => self.numbers.grow(1),
             (_, Token::Word) if byte == b'-' || byte.is_ascii_digit() => {
                 self.numbers.begin(self.offset);
-                self.numbers.grow();
+                self.numbers.grow(1);
             }
             (_, Token::Word) => self.numbers.end(),
             _ => {}
