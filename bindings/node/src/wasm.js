@@ -14,7 +14,10 @@ import { Refusal } from "./errors.js";
  * >} Scanner
  */
 
-const binary = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+// `Uint8Array.from` with a callback would take most of the time of an import.
+const characters = atob(base64);
+const binary = new Uint8Array(characters.length);
+for (let at = 0; at < binary.length; at++) binary[at] = characters.charCodeAt(at);
 const { exports } = new WebAssembly.Instance(new WebAssembly.Module(binary));
 const memory = /** @type {WebAssembly.Memory} */ (exports.memory);
 export const scanner = /** @type {Scanner} */ (exports);
