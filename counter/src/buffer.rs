@@ -12,18 +12,3 @@ pub(crate) fn append(body: &mut Vec<u8>, chunk: &[u8], max_bytes: u64) {
     }
     body.extend_from_slice(chunk);
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_body_doubles_only_when_full_and_stops_at_the_byte_limit() {
-        let mut body = Vec::new();
-        let capacities = [3, 1, 2, 1, 9, 1, 3].map(|len| {
-            append(&mut body, &[b' '; 9][..len], 20);
-            body.capacity()
-        });
-        assert_eq!(capacities, [3, 6, 6, 12, 20, 20, 20]);
-    }
-}

@@ -392,7 +392,9 @@ fn the_sources_hold_the_refusal_or_reqwests_error() {
         assert_eq!(among_sources(&error), Some(&error.refusal().unwrap()));
         assert_eq!(error.source().unwrap().to_string(), "refused by jsontally");
     }
-    assert!(among_sources::<reqwest::Error>(&get(cut_short(200))).is_some());
+    let error = get(cut_short(200));
+    assert!(among_sources::<reqwest::Error>(&error).is_some());
+    assert_eq!(error.source().unwrap().to_string(), "a transport error");
 }
 
 #[test]
@@ -441,8 +443,27 @@ fn a_failure_to_connect_shows_no_host() {
         )
         .unwrap_err();
         assert_eq!(error.to_string(), format!("GET rows failed: {shown}"));
-        assert!(!format!("{error:?}").contains("secret"));
+        assert_eq!(
+            format!("{error:?}"),
+            format!("Error({:?})", error.to_string())
+        );
     }
+}
+
+#[test]
+fn the_systems_reason_for_a_failure_to_connect_is_shown_whole() {
+    fn reason() -> std::io::Error {
+        std::io::Error::from_raw_os_error(13)
+    }
+    struct Fails;
+    impl reqwest::dns::Resolve for Fails {
+        fn resolve(&self, _: reqwest::dns::Name) -> reqwest::dns::Resolving {
+            Box::pin(std::future::ready(Err(reason().into())))
+        }
+    }
+    let http = builder().dns_resolver(Fails).build().unwrap();
+    let error = send(&call(Limits::DEFAULT), http.get("http://secret.test/rows")).unwrap_err();
+    assert_eq!(error.to_string(), format!("GET rows failed: {}", reason()));
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::net::TcpListener;
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Wake, Waker};
 use std::thread;
 
 use jsontally::{Limits, client};
@@ -39,6 +41,51 @@ fn the_latch_wakes_a_call_that_waits_for_a_status_or_a_body() {
         assert!(error.refusal().is_some(), "{error}");
         assert_eq!(error.status().is_some(), sends_head);
     }
+}
+
+/// Keeps a request waiting before anything is looked up or connected to.
+struct NeverResolves;
+
+impl reqwest::dns::Resolve for NeverResolves {
+    fn resolve(&self, _: reqwest::dns::Name) -> reqwest::dns::Resolving {
+        Box::pin(std::future::pending())
+    }
+}
+
+#[derive(Default)]
+struct Task {
+    was_woken: AtomicBool,
+}
+
+impl Wake for Task {
+    fn wake(self: Arc<Self>) {
+        self.was_woken.store(true, Ordering::SeqCst);
+    }
+}
+
+#[tokio::test]
+async fn the_budget_wakes_each_task_that_waits_and_holds_none_that_gave_up() {
+    let call = call(max_values(10));
+    let [first, second, (quitter, given_up)] = [(); 3].map(|()| {
+        let http = builder().dns_resolver(NeverResolves).build().unwrap();
+        let mut request = Box::pin(client::send(&call, http.get("http://upstream.test")));
+        let task = Arc::new(Task::default());
+        let waker = Waker::from(task.clone());
+        assert!(
+            request
+                .as_mut()
+                .poll(&mut Context::from_waker(&waker))
+                .is_pending()
+        );
+        (task, request)
+    });
+    drop(given_up);
+    assert_eq!(Arc::strong_count(&quitter), 1);
+
+    let woken = || [&first, &second].map(|(task, _)| task.was_woken.load(Ordering::SeqCst));
+    assert_eq!(woken(), [false; 2]);
+    latch(&call);
+    assert_eq!(woken(), [true; 2]);
 }
 
 #[tokio::test]

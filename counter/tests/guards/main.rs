@@ -6,7 +6,9 @@ mod coding;
 mod latch;
 mod readers;
 mod screen;
+mod stream;
 mod tool;
+mod upload;
 mod upstream;
 
 use jsontally::{Budget, Call, Limits};

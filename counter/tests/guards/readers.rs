@@ -1,6 +1,7 @@
 use std::io::{self, Read};
 
-use jsontally::{Budget, Dialect, Limit, Limits, ReadError, from_reader, from_slice, read_to_end};
+use jsontally::{Budget, Dialect, Framing, Limit, Limits, ReadError};
+use jsontally::{from_reader, from_slice, read_records, read_to_end};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
@@ -39,6 +40,18 @@ fn a_body_at_the_limits_is_returned_whole_in_no_more_memory() {
     let read = read_to_end(body.as_bytes(), limits).unwrap();
     assert_eq!(read, body.as_bytes());
     assert_eq!(read.capacity(), body.len());
+}
+
+#[test]
+fn a_body_doubles_only_when_full_and_stops_at_the_byte_limit() {
+    let lengths = [3, 1, 2, 1, 9, 1, 3];
+    let capacities = [1, 2, 3, 4, 5, 6, 7].map(|reads| {
+        let lengths = lengths[..reads].iter().chain(&[0]);
+        let script = Vec::from_iter(lengths.map(|&length| Ok(&b"         "[..length])));
+        let body = read_to_end(Script(script.into_iter()), Limits::NONE.with_max_bytes(20));
+        body.unwrap().capacity()
+    });
+    assert_eq!(capacities, [3, 6, 6, 12, 20, 20, 20]);
 }
 
 #[test]
@@ -82,6 +95,24 @@ fn an_interrupted_read_is_repeated_and_a_failed_one_hands_on_nothing() {
     let script = Script(vec![Ok(&b"[]"[..]), Err(UnexpectedEof)].into_iter());
     let result = from_reader::<NeverDecoded>(script, Limits::DEFAULT);
     assert!(matches!(result, Err(ReadError::Io(error)) if error.kind() == UnexpectedEof));
+}
+
+#[test]
+fn records_go_on_after_an_interrupted_read_and_end_at_a_failed_one() {
+    use io::ErrorKind::{Interrupted, UnexpectedEof};
+    let script = vec![
+        Ok(&b"1\n2"[..]),
+        Err(Interrupted),
+        Ok(b"3\n4"),
+        Err(UnexpectedEof),
+    ];
+    let mut records = read_records(Script(script.into_iter()), Framing::Lines, Limits::DEFAULT);
+    for expected in ["1", "23"] {
+        assert_eq!(records.next().unwrap().unwrap().data(), expected.as_bytes());
+    }
+    let error = records.next().unwrap().unwrap_err();
+    assert!(matches!(error, ReadError::Io(error) if error.kind() == UnexpectedEof));
+    assert!(records.next().is_none());
 }
 
 #[test]

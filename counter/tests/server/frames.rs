@@ -1,27 +1,29 @@
 //! What the layer does frame by frame, with no axum around it.
 
 use std::convert::Infallible;
+use std::future;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll};
-use std::{future, io};
 
 use bytes::Bytes;
 use futures_util::stream;
 use http::{HeaderMap, Request, Response};
 use http_body::{Body, Frame};
 use http_body_util::{BodyExt, Full, StreamBody, combinators::UnsyncBoxBody};
-use jsontally::Limits;
 use jsontally::server::{RequestBody, TallyLayer};
+use jsontally::{Framing, Limits, Rules};
 use tower::{Layer, Service, ServiceExt, service_fn};
 
-type Frames = UnsyncBoxBody<Bytes, Infallible>;
+use crate::log::logged;
 
-fn data(chunk: &'static str) -> Frame<Bytes> {
+pub type Frames = UnsyncBoxBody<Bytes, Infallible>;
+
+pub fn data(chunk: &'static str) -> Frame<Bytes> {
     Frame::data(chunk.into())
 }
 
-fn request(
+pub fn request(
     uri: &str,
     frames: impl Iterator<Item = Frame<Bytes>> + Send + 'static,
 ) -> Request<Frames> {
@@ -42,31 +44,6 @@ async fn pass(
     });
     let response = layer.layer(inner).oneshot(request).await.unwrap();
     (response.into_parts().0, received.lock().unwrap().take())
-}
-
-static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-
-struct LogWriter;
-
-impl io::Write for LogWriter {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        LOG.lock().unwrap().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-/// The lines logged for `path` since the first call. The subscriber is global, because tracing
-/// caches for all threads whether anyone listens.
-fn logged(path: &str) -> Vec<String> {
-    static START: Once = Once::new();
-    START.call_once(|| tracing_subscriber::fmt().with_writer(|| LogWriter).init());
-    tracing::callsite::rebuild_interest_cache();
-    let log = String::from_utf8(LOG.lock().unwrap().clone()).unwrap();
-    let lines = log.lines().filter(|line| line.contains(path));
-    lines.map(String::from).collect()
 }
 
 #[tokio::test]
@@ -155,11 +132,27 @@ async fn report_only_logs_and_passes_a_compressed_body() {
     assert!(logged("/packed")[0].contains("status=415"));
 }
 
+#[tokio::test]
+async fn report_only_logs_a_fault_at_the_end_as_soon_as_the_end_is_known() {
+    assert_eq!(logged("/cut"), [""; 0]);
+    let layer = TallyLayer::new(Limits::DEFAULT).refuse(&Rules::AMBIGUOUS);
+    let sized = Request::post("/cut/sized").body(Full::from("[1").boxed_unsync());
+    let streamed = request("/cut/streamed", [data("[1")].into_iter());
+    for (request, lines_after_the_data) in [(sized.unwrap(), 1), (streamed, 0)] {
+        let path = request.uri().to_string();
+        let mut body = pass(layer.clone().report_only(), request).await.1.unwrap();
+        body.frame().await.unwrap().unwrap();
+        assert_eq!(logged(&path).len(), lines_after_the_data);
+        assert!(body.frame().await.is_none());
+        assert!(matches!(&logged(&path)[..], [line] if line.contains(r#"rule="not-json""#)));
+    }
+}
+
 /// A service that has stopped taking requests.
 #[derive(Clone)]
 struct Closed;
 
-impl Service<Request<RequestBody<Frames>>> for Closed {
+impl<B> Service<Request<B>> for Closed {
     type Response = Response<Full<Bytes>>;
     type Error = &'static str;
     type Future = future::Ready<Result<Self::Response, Self::Error>>;
@@ -168,7 +161,7 @@ impl Service<Request<RequestBody<Frames>>> for Closed {
         Poll::Ready(Err("closed"))
     }
 
-    fn call(&mut self, _: Request<RequestBody<Frames>>) -> Self::Future {
+    fn call(&mut self, _: Request<B>) -> Self::Future {
         future::ready(Err("called while not ready"))
     }
 }
@@ -176,6 +169,11 @@ impl Service<Request<RequestBody<Frames>>> for Closed {
 #[tokio::test]
 async fn the_layer_is_ready_only_when_its_service_is() {
     let service = TallyLayer::new(Limits::DEFAULT).layer(Closed);
+    let result = service.oneshot(request("/", std::iter::empty())).await;
+    assert_eq!(result.unwrap_err(), "closed");
+
+    let by_records = TallyLayer::new(Limits::DEFAULT).framing(Framing::Lines);
+    let service = by_records.layer(Closed);
     let result = service.oneshot(request("/", std::iter::empty())).await;
     assert_eq!(result.unwrap_err(), "closed");
 }

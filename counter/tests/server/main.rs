@@ -3,7 +3,9 @@
 #![allow(clippy::disallowed_methods, reason = "the tests are its clients")]
 
 mod frames;
+mod log;
 mod loopback;
+mod records;
 
 /// An array that holds `values` values, itself included.
 fn zeros(values: usize) -> String {
