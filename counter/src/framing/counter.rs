@@ -283,7 +283,7 @@ impl RecordCounter {
         self.tallies.scan.extend(data);
         if let Some(draft) = &mut self.draft {
             let max_bytes = self.tallies.each.max_bytes();
-            if draft.data_bytes() + data.len() as u64 > max_bytes {
+            if data.len() as u64 > max_bytes.saturating_sub(draft.data_bytes()) {
                 self.tallies.verdict()?;
             }
             draft.append(data, max_bytes);

@@ -35,10 +35,6 @@ impl Echoes {
         }
     }
 
-    pub(super) fn are_unused(&self) -> bool {
-        self.latest.is_none()
-    }
-
     /// Whether no further byte counts, until the next start.
     pub(super) fn are_over(&self) -> bool {
         self.latest.as_ref().is_none_or(|latest| latest.is_over())

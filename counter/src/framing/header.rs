@@ -14,14 +14,14 @@ pub(super) enum Quoting {
     Html,
 }
 
+const TOKEN_BYTES: &[u8] =
+    b"!#$%&'*+-.^_`|~0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 const IS_TOKEN: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], b'!');
-    while byte <= b'~' {
-        table[byte as usize] = !matches!(
-            byte,
-            b'"' | b'(' | b')' | b',' | b'/' | b':'..=b'@' | b'['..=b']' | b'{' | b'}'
-        );
-        byte += 1;
+    let (mut table, mut bytes) = ([false; 256], TOKEN_BYTES);
+    while let [byte, rest @ ..] = bytes {
+        table[*byte as usize] = true;
+        bytes = rest;
     }
     table
 };

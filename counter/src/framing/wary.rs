@@ -96,7 +96,7 @@ impl Wary {
             Rule::Events(events) => (Framing::Sse, events.is_between_events()),
         };
         let is_fresh = matches!(self.recent, [.., b'\n']) && self.tallies.scan.is_empty();
-        if !(is_between && is_fresh && self.tallies.echoes.are_unused()) {
+        if !(is_between && is_fresh) {
             return None;
         }
         (self.tallies).take_block(framing, text, room, has_only_common_breaks)
