@@ -108,6 +108,32 @@ fn a_validator_is_spared_every_whole_record_up_to_the_first_that_is_not() {
 }
 
 #[test]
+fn each_tiny_line_is_a_record_of_its_own() {
+    for digit in '0'..='9' {
+        let body = "@\n@\r\n@\n@\n".repeat(9).replace('@', &digit.to_string());
+        let mut counter = RecordCounter::new(Framing::Lines, Limits::DEFAULT);
+        counter.feed(body.as_bytes()).unwrap();
+        assert_eq!((counter.records(), counter.tally().values), (36, 36));
+    }
+}
+
+#[test]
+fn a_validator_is_spared_nothing_before_every_line_has_ended() {
+    for (framing, start, rest) in [
+        (Framing::Lines, " ", "0\n0"),
+        (Framing::Lines, "\r", "0\n0"),
+        (Framing::Sse, "\n:", "data: 0\n\n"),
+        (Framing::Sse, "\ndata: 0\n", "data: 0\n\n"),
+        (Framing::Sse, "\n\r", "data: 0\n\n"),
+        (Framing::Sse, "", "data: 0\n\n"),
+    ] {
+        let mut counter = RecordCounter::new(framing, Limits::DEFAULT);
+        counter.feed(start.as_bytes()).unwrap();
+        assert_eq!(counter.feed_valid(rest.as_bytes()), 0, "{start:?}");
+    }
+}
+
+#[test]
 fn a_validator_is_spared_nothing_after_a_refusal() {
     let total = Limits::NONE.with_max_bytes(8);
     let mut counter = RecordCounter::new(Framing::Lines, max_values(3)).with_total(total);

@@ -107,9 +107,11 @@ fn the_count_goes_on_while_some_decoder_may() {
 /// The validator does not say whether a member has begun.
 #[test]
 fn an_error_after_32_valid_bytes_may_be_in_a_member_until_its_document_closes() {
-    assert_reach(27, "[»x]x");
-    assert_reach(28, "[x]»x");
-    assert_reach(0, &format!("{{ \"{}\"x}}»x", "a".repeat(40)));
+    assert_reach(27, "[»x0]x");
+    assert_reach(28, "[x0]»x");
+    assert_reach(0, &format!("{{ \"{}\"x0}}»x", "a".repeat(40)));
+    // The validator has stopped at the bracket, and does not start again.
+    assert_reach(28, &format!("0[\"{}\"»x0]", "a".repeat(40)));
 }
 
 #[test]

@@ -30,6 +30,7 @@ fn each_part_is_charged_its_json_and_its_further_headers() {
         ("\n@0\n--b--␊[0]", 3),
         ("[0,0]\n@0\n--b--\n[0]", 6),
         ("@1-2 -\n-3\r4\n--b--", 5),
+        ("@[0] \u{feff}[0]\n--b--", 2),
         ("@[0]x[0]\n@[\\]\n@[0]\n--b--", 5),
         ("--b\na: 1\nb:\ncontent-type: a/b\n\n[0]\n--b--", 4),
         (
