@@ -51,7 +51,7 @@ fn not_json_is_anything_but_one_whole_document() {
     let passed = [
         "0",
         " \t\r\n-0.0E+0 ",
-        "[[],{}]",
+        "[[],{},true,false,null]",
         r#"{"":"\"\\\/\b\f\n\r\t\u00e9é😀"}"#,
     ];
     assert_rule(NotJson, &refused, &passed);
@@ -64,6 +64,21 @@ fn not_json_is_anything_but_one_whole_document() {
         let breach = verdict(&Rules::NONE.with(NotJson), body).unwrap_err();
         assert_eq!(breach.offset(), 2);
     }
+}
+
+#[test]
+fn only_four_bytes_are_whitespace() {
+    for byte in 0..=u8::MAX {
+        let passes = Rules::AMBIGUOUS.check(&[b"[] ", &[byte][..]].concat());
+        assert_eq!(passes.is_ok(), b" \t\n\r".contains(&byte), "{byte}");
+    }
+}
+
+#[test]
+fn a_misspelt_literal_is_refused_before_the_body_ends() {
+    let mut checker = Rules::AMBIGUOUS.checker();
+    assert_eq!(checker.feed(b"[nul"), Ok(()));
+    assert_eq!(checker.feed(b"x").unwrap_err().offset(), 4);
 }
 
 #[test]
@@ -103,6 +118,7 @@ fn similar_names_are_equal_under_simple_case_folding() {
         r#"{"params":1,^"paramſ":2}"#,
         r#"{"\u212aind":1,^"Kind":2}"#,
         r#"{"σ":1,^"ς":2}"#,
+        r#"{"Рим":1,"Р":2,^"р":3}"#,
         r#"{"𐐀":1,^"𐐨":2}"#,
     ];
     assert_rule(
@@ -236,6 +252,8 @@ fn a_breach_says_what_where_and_why() {
         said(Rules::NONE.with_max_name_bytes(2), r#"{"abc":1}"#),
         "the body passes the limit of 2 bytes in one name at offset 1 (path .)"
     );
+    assert!(said(Rules::AMBIGUOUS, r#""\u0000""#).ends_with(": this is U+0000"));
+    assert!(said(Rules::AMBIGUOUS, r#""\ud800""#).ends_with(": this is a lone surrogate"));
 }
 
 #[test]
@@ -280,7 +298,8 @@ fn a_list_holds_only_the_names_of_rules() {
     assert_eq!("odd-string, not-json".parse(), Ok(both));
     assert_eq!("ambiguous,not-json".parse(), Ok(Rules::AMBIGUOUS));
     for list in ["", "not-json,", "NOT-JSON"] {
-        assert!(list.parse::<Rules>().is_err(), "{list}");
+        let said = list.parse::<Rules>().unwrap_err().to_string();
+        assert!(said.contains("is no rule; there are not-json, "), "{said}");
     }
 }
 
