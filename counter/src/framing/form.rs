@@ -31,7 +31,7 @@ pub(super) struct Form {
     earlier_values: u64,
     unescaped: Texts,
     /// If one of a field's escapes is malformed, qs undoes only those of brackets. That reading needs
-    /// a count of its own only if another follows a bare quote, since outside a string `%` ends it.
+    /// a count of its own only if another follows a bare quote or `{`, since elsewhere `%` ends it.
     as_sent: Option<Box<Texts>>,
     field: Field,
     /// Those of the current field.
@@ -46,7 +46,8 @@ pub(super) struct Form {
 struct Field {
     last: Option<u8>,
     escape: Escape,
-    has_bare_quote: bool,
+    /// A bare quote or `{` has come, after which a decoder may pass over an escape.
+    may_pass_escapes: bool,
     /// Each `;` and each further `=`, at which some parsers begin another field or value.
     separators: u64,
     /// At most those of the value, which qs adds to the name if `]=` follows.
@@ -158,9 +159,9 @@ impl Form {
             let piece;
             (piece, text) = text.split_at(length.min(text.len()));
             length *= 2;
-            let (before, after) = piece.split_at(find(piece, |byte| byte == b'"'));
+            let (before, after) = piece.split_at(find(piece, |byte| matches!(byte, b'"' | b'{')));
             self.unescape(before);
-            self.field.has_bare_quote |= !after.is_empty();
+            self.field.may_pass_escapes |= !after.is_empty();
             self.unescape(after);
             self.flush();
         }
@@ -175,8 +176,8 @@ impl Form {
     }
 
     fn unescape(&mut self, mut text: &[u8]) {
-        let has_bare_quote = self.field.has_bare_quote && !self.splits_plainly();
-        let may_stay = |byte| has_bare_quote && !matches!(byte, b'[' | b']');
+        let may_pass_escapes = self.field.may_pass_escapes && !self.splits_plainly();
+        let may_stay = |byte| may_pass_escapes && !matches!(byte, b'[' | b']');
         loop {
             let start = self.buffer.len();
             let escape = self
@@ -218,7 +219,7 @@ impl Form {
         self.steps.end_name();
         self.read(b"=");
         self.field.escape = Escape::None;
-        self.field.has_bare_quote &= !self.are_over();
+        self.field.may_pass_escapes &= !self.are_over();
         let (limits, reach) = (self.limits, self.reach);
         self.all_texts()
             .for_each(|texts| texts.begin_value(limits, reach));

@@ -89,12 +89,20 @@ fn a_field_with_a_bare_quote_also_counts_as_it_was_sent() {
             ("a=[\"%22\",%5B0%5D,0]", 5),
             ("a=[\"%22\",0,0]&b=[0]", 6),
             ("a=[%22%22x\",0,0]", 2),
+            ("a=[\"=%22\",0,0,0,0]", 7),
+            // A lookup passes over an escape before the first name, too.
+            ("a={%7Dx\"b\":[0,0,0]}", 5),
+            // A quote after every decoder has failed says nothing of the next value.
+            ("a=0x\"=\0%3B", 2),
             ("a=\"b\"&c=[%22%22x%22,0,0]", 3),
             ("x\"=[%22a%22,0]", 3),
             ("\"a\"=[\"%22\",0,0]", 4),
         ],
     );
     assert_counts(UNDECLARED, &[("a=[\"%22\",0,0]", 3)]);
+    // With no bare quote, only the body as a whole is read as it was sent.
+    let lenient = Limits::NONE.with_dialect(Dialect::Lenient);
+    assert_eq!(judge(FORM, "a=%31%31%31%31", lenient), Ok(14));
 }
 
 #[test]
