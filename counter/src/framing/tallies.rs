@@ -156,7 +156,7 @@ impl Tallies {
     }
 
     pub(super) fn place(&self, is_total: bool) -> Place {
-        let echo = (!self.echoes.are_over()).then_some(Doubt::Echo);
+        let echo = (self.echoes.values() > 0).then_some(Doubt::Echo);
         Place {
             record: self.number,
             is_total,

@@ -151,3 +151,18 @@ fn a_refusal_for_bytes_blames_no_doubt() {
     let refusal = "in record 1, the JSON passes the limit of 8 bytes";
     assert_eq!(pass("Data: 123", gate).1.unwrap(), refusal);
 }
+
+#[test]
+fn a_line_that_is_left_open_is_named_after_any_number_of_whole_ones() {
+    let gate = || Gate::new(Framing::Lines, max_values(3));
+    let refusal = pass("0\n0\n0\n0\n[\n0,\n0,\n0]\n", gate).1.unwrap();
+    assert!(refusal.contains("(record 5 is not"), "{refusal}");
+}
+
+#[test]
+fn no_event_passes_after_a_comment_that_is_refused() {
+    let gate = || Gate::new(Framing::Sse, max_values(20));
+    let event = "data: 0\n\n";
+    let (passed, refusal) = pass(&format!("{event}:\x0c{}\n\n{event}", zeros(21)), gate);
+    assert_eq!((&*passed, refusal.is_some()), (event, true));
+}
