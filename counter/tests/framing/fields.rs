@@ -174,6 +174,7 @@ fn a_refusal_blames_an_undeclared_form_only_if_the_body_as_json_would_pass() {
     for (body, limits, record) in [
         ("a&b=[[[", shallow, Some(2)),
         ("[[[", shallow, None),
+        ("\"%22\" 0 0 0 0 0 0 \"&a=[[[", shallow, Some(2)),
         ("a&b&c&d", max_values(3), Some(4)),
         ("0 0 0 0", max_values(3), None),
         ("a&b&c&d", Limits::DEFAULT.with_max_bytes(3), None),
@@ -181,6 +182,10 @@ fn a_refusal_blames_an_undeclared_form_only_if_the_body_as_json_would_pass() {
         let error = judge(UNDECLARED, body, limits).unwrap_err();
         assert_eq!(error.record(), record, "{body}");
     }
+    let shared = Budget::new(max_values(3));
+    shared.check(b"[0]").unwrap();
+    let verdict = BodyMeter::for_request([], &shared).feed(b"[0]");
+    assert_eq!(verdict.unwrap_err().record(), None);
 }
 
 #[test]

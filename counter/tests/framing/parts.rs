@@ -31,6 +31,7 @@ fn each_part_is_charged_its_json_and_its_further_headers() {
         ("[0,0]\n@0\n--b--\n[0]", 6),
         ("@1-2 -\n-3\r4\n--b--", 5),
         ("@[0] \u{feff}[0]\n--b--", 2),
+        ("@0 -1", 2),
         ("@[0]x[0]\n@[\\]\n@[0]\n--b--", 5),
         ("--b\na: 1\nb:\ncontent-type: a/b\n\n[0]\n--b--", 4),
         (
@@ -88,6 +89,12 @@ fn a_refusal_stays_on_its_part() {
             Some(2),
         ),
         ("@0\n--b--\n[[[", shallow, Limit::Depth, Some(1)),
+        (
+            "--b\ncontent-type: a/json\n\n[[[]]]\n@0\n--b--",
+            shallow,
+            Limit::Depth,
+            Some(1),
+        ),
         ("[[[\n@0", shallow, Limit::Depth, None),
         ("@0\n@[0,0]\n--b\n\n", max_values(3), Limit::Values, Some(2)),
         ("@0\n--b--\n[0,0]:", max_values(3), Limit::Values, Some(1)),
