@@ -206,13 +206,14 @@ impl Wary {
     }
 }
 
-/// Whether each line break in `text` is LF or CRLF. It may take another character for a break.
+/// Whether each line break in a block, which has no lone CR, is LF or CRLF. It may take another
+/// character for a break.
 fn has_only_common_breaks(text: &[u8]) -> bool {
     // With no early exit, the compiler compares many bytes at once.
     iter::zip(text, &text[1..]).fold(true, |is_common, (&byte, &next)| {
         let is_control = matches!(byte, 0x0B | 0x0C) | matches!(byte, 0x1C..=0x1E);
         let is_unicode = (byte == 0xC2) & (next == 0x85) | (byte == 0x80) & (next | 1 == 0xA9);
-        is_common & !(is_control | is_unicode | (byte == b'\r') & (next != b'\n'))
+        is_common & !(is_control | is_unicode)
     })
 }
 
@@ -235,7 +236,6 @@ impl Events {
                 }
                 data = Some(b'\n');
             }
-            Step::Begin(Field::Data) => {}
             Step::Value(Field::Data, byte) => data = Some(byte),
             Step::Begin(_) | Step::Blank if could_continue_data => tallies.doubt(Doubt::LineBreak),
             Step::Begin(Field::Unknown) => {

@@ -121,6 +121,8 @@ fn an_event_that_all_clients_read_alike_is_in_no_doubt() {
         "extra: [0]\n:",
         "X: 1\ndata: 0\n:",
         ": data:",
+        "id: \"\ndata: 0\ndata:",
+        "\rdata: 0\n\n:",
         ":\x0cx",
         ":\x0cx\n\ndata:",
         "data: [\ndata: 0]\n:",

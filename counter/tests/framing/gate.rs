@@ -166,3 +166,18 @@ fn no_event_passes_after_a_comment_that_is_refused() {
     let (passed, refusal) = pass(&format!("{event}:\x0c{}\n\n{event}", zeros(21)), gate);
     assert_eq!((&*passed, refusal.is_some()), (event, true));
 }
+
+#[test]
+fn what_is_counted_again_adds_to_its_line() {
+    let with = |values| {
+        pass("[0,0,\"\x0c[0,0]x\"]\n", || {
+            Gate::new(Framing::Lines, max_values(values))
+        })
+    };
+    assert_eq!(with(7).1, None);
+    assert_eq!(
+        with(6).1.unwrap(),
+        "in record 1, the JSON passes the limit of 6 values \
+         (what follows a line break that parsers disagree on is counted again)"
+    );
+}
