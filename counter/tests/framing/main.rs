@@ -1,8 +1,10 @@
-//! Framed bodies, with no HTTP around them.
+//! Framed bodies, with no server or client around them.
 
 mod blocks;
 mod bodies;
 mod breaks;
+#[cfg(feature = "tower")]
+mod declared;
 mod documents;
 mod errors;
 mod fields;
