@@ -8,6 +8,7 @@ mod conform;
 mod count;
 mod diff;
 mod explain;
+#[cfg(feature = "fuzzer")]
 mod fuzz;
 mod harness;
 #[cfg(test)]
@@ -72,6 +73,7 @@ enum Command {
     #[command(after_help = check::EXAMPLES)]
     Check(check::Args),
     /// Like `check`, for a time, with inputs that grow from those on which a decoder did something new
+    #[cfg(feature = "fuzzer")]
     #[command(after_help = fuzz::EXAMPLES)]
     Fuzz(fuzz::Args),
     /// Find inputs that two decoders read differently
@@ -111,6 +113,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Conform(args) => conform::run(&args),
         Command::Check(args) => check::run(&args),
+        #[cfg(feature = "fuzzer")]
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Oracles(args) => oracles::run(&args),
         Command::Repro(args) => repro::run(&args),

@@ -225,7 +225,8 @@ pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> String {
 /// The lock file, and files that git tracks in spite of an ignore rule.
 fn kept_though_ignored(root: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = vec![root.join("Cargo.lock")];
-    if root.join(".git").exists() {
+    // Without git they still reach the copies, as all ignored files do.
+    if root.join(".git").exists() && which::which("git").is_ok() {
         let mut git = Command::new("git");
         git.args([
             "ls-files",

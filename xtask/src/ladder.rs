@@ -89,7 +89,11 @@ impl Ladder {
                 [it.status, rung.status] == [Status::Skip; 2] && *detail == rung.detail
             };
             match shown.iter_mut().find(is_alike) {
-                Some((first, _)) => first.detail += &format!("; also skipped: {}", rung.rung),
+                Some((first, detail)) => {
+                    let is_second = first.detail == *detail;
+                    first.detail += if is_second { "; also skipped: " } else { ", " };
+                    first.detail += &rung.rung;
+                }
                 None => shown.push((rung.clone(), &rung.detail)),
             }
         }
@@ -159,10 +163,10 @@ mod tests {
             ("a/wasm", "no Node"),
             ("a/arm", "no QEMU"),
             ("b/wasm", "no Node"),
+            ("c/wasm", "no Node"),
         ];
         ladder.rungs = skips.map(|(name, why)| Rung::skip(name, why)).into();
-        let lines =
-            "SKIP a/wasm    0 s  no Node; also skipped: b/wasm\nSKIP a/arm     0 s  no QEMU";
+        let lines = "SKIP a/wasm    0 s  no Node; also skipped: b/wasm, c/wasm\nSKIP a/arm     0 s  no QEMU";
         assert_eq!(ladder.terminal(), lines);
     }
 

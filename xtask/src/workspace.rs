@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use cargo_metadata::{Message, Metadata, MetadataCommand};
+use cargo_metadata::{Metadata, MetadataCommand};
 pub use jsontally_support::files::*;
 use serde::Serialize;
 
@@ -48,23 +48,21 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Builds a program of the workspace and returns its path.
+/// Builds `jsontally` or `jsontally-proof`, and returns its path.
 ///
-/// Its dependencies get the features that they have under `cargo test --workspace`, so that the
-/// tests, the programs and the legs share one build of them.
+/// The first verdict of `verify` waits for this, so it leaves out LibAFL and the guards' web crates.
 pub fn program(name: &str) -> Result<PathBuf> {
+    // With the same packages each time, the two share their dependencies, and those of xtask.
+    let packages = ["xtask", "jsontally-cli", "jsontally-proof"].map(|it| ["--package", it]);
     let mut cargo = cargo();
-    // Asking for a test makes cargo count the features of dev-dependencies. This one needs few.
-    process::run(cargo.args(["build", "--workspace", "--test=rules", "--bin", name]))?;
-    // The first build showed its progress; this one has nothing to do but name the binary.
-    let messages = process::read(cargo.arg("--message-format=json"))?;
-    let program = Message::parse_stream(messages.as_bytes()).find_map(|message| match message {
-        Ok(Message::CompilerArtifact(it)) if it.target.name == name => it.executable,
-        _ => None,
-    });
-    Ok(program
-        .with_context(|| format!("cargo built no {name}"))?
-        .into())
+    cargo.arg("build").args(packages.as_flattened());
+    cargo.args(["--no-default-features", "--bin", name]);
+    // A `jsontally` that cannot fuzz must not replace the one in target/debug.
+    let (folders, own) = (metadata(&root())?, state_dir("programs")?);
+    let shared = folders.build_directory.unwrap_or(folders.target_directory);
+    cargo.env("CARGO_BUILD_BUILD_DIR", shared);
+    process::run(cargo.arg("--target-dir").arg(&own))?;
+    Ok(own.join("debug").join(name))
 }
 
 /// Writes NAME.json and NAME.md into `folder`, and with `publish` the latter into reports/ as well.

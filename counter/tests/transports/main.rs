@@ -1,7 +1,5 @@
 //! The MCP guard's two transports, with no server behind them. The connector's tests have one.
 
-#![cfg(feature = "rmcp")]
-
 mod http;
 mod messages;
 mod stdio;

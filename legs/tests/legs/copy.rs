@@ -120,3 +120,19 @@ def test_child():
         project.check(&head, &[("caught", leg)], |it| it);
     }
 }
+
+#[test]
+fn a_clone_needs_no_git_and_its_ignored_files_reach_the_copy() {
+    let project = Project::of(&[
+        ("n.sh", "n=42\n"),
+        (".gitignore", "data"),
+        ("data", "kept"),
+        (".git/HEAD", "ref: refs/heads/main\n"),
+    ]);
+    let leg = edit("a", "n.sh", ["42", "43"], "42");
+    project.write_plan_under("runner = 'command'\ncommand = 'true'", &[leg]);
+    let mut legs = project.command(&["--plant", "a"]);
+    let copy = Run::of(legs.env("PATH", "/nowhere")).exits(0).stdout;
+    let read = |name| fs::read_to_string(Path::new(copy.trim_end()).join(name)).unwrap();
+    assert_eq!([read("n.sh"), read("data")], ["n=43\n", "kept"]);
+}

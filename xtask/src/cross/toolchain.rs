@@ -121,7 +121,7 @@ impl Build {
         };
         let rustc = which::which_all("rustc")?.find(has_target);
         let rustc = rustc.ok_or(Missing(format!(
-            "no toolchain on PATH has it; run `rustup target add {target}`"
+            "no Rust on PATH has the target; run `rustup target add {target}`"
         )))?;
 
         // Cargo locks the folder, so `cross` and `prove` can share it even when they run at once.

@@ -23,6 +23,14 @@ const INSTRUMENTATION: &str = "--cfg=fuzzing -Cdebug-assertions -Cpasses=sancov-
 const SANITIZER: &str =
     "-Zsanitizer=address -Cllvm-args=-asan-instrumentation-with-call-threshold=0";
 
+/// A profile of fuzz/Cargo.toml.
+#[derive(Clone, Copy, Default)]
+pub enum Profile {
+    #[default]
+    Release,
+    Quick,
+}
+
 /// The toolchain that builds the targets.
 pub struct Engine {
     pub asan: bool,
@@ -68,15 +76,21 @@ impl Engine {
     }
 
     /// Builds the targets of this checkout and returns the folder of their binaries.
-    pub fn build(&self) -> Result<PathBuf> {
+    pub fn build(&self, profile: Profile) -> Result<PathBuf> {
         let (mut cargo, state) = (workspace::cargo(), workspace::state_dir("fuzz")?);
-        let binaries = self.prepare(&mut cargo, &state, "");
+        let binaries = self.prepare(&mut cargo, &state, profile, "");
         process::run(&mut cargo).map(|()| binaries)
     }
 
     /// Makes `cargo` build the targets of the tree that it runs in, with the output under `state`
     /// and `more_flags` for rustc. Returns the folder that will hold their binaries.
-    pub fn prepare(&self, cargo: &mut Command, state: &Path, more_flags: &str) -> PathBuf {
+    pub fn prepare(
+        &self,
+        cargo: &mut Command,
+        state: &Path,
+        profile: Profile,
+        more_flags: &str,
+    ) -> PathBuf {
         let target_dir = state.join(format!("build-{}", self.sanitizer()));
         let mut flags = format!("{INSTRUMENTATION} {more_flags}");
         if self.asan {
@@ -89,11 +103,20 @@ impl Engine {
         if let Ok(users) = std::env::var("RUSTFLAGS") {
             flags = format!("{flags} {users}");
         }
-        cargo.args(["build", "--release", "--manifest-path", "fuzz/Cargo.toml"]);
+        let profile = match profile {
+            Profile::Release => "release",
+            Profile::Quick => "quick",
+        };
+        cargo.args([
+            "build",
+            "--manifest-path=fuzz/Cargo.toml",
+            "--profile",
+            profile,
+        ]);
         // With a target named, the flags do not reach build scripts.
         cargo.args(["--target", &self.host]).env("RUSTFLAGS", flags);
         cargo.arg("--target-dir").arg(&target_dir);
-        target_dir.join(&self.host).join("release")
+        target_dir.join(&self.host).join(profile)
     }
 }
 

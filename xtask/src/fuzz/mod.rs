@@ -19,7 +19,7 @@ use ignore::WalkBuilder;
 
 use self::campaign::Campaign;
 use self::corpus::Corpus;
-use self::engine::{Engine, INSTALL_NIGHTLY};
+use self::engine::{Engine, INSTALL_NIGHTLY, Profile};
 use self::libfuzzer::{Budget, Fuzzer};
 use self::summary::{Summary, TargetSummary};
 use self::targets::{BARE, Target};
@@ -88,6 +88,8 @@ pub struct Args {
     #[arg(long)]
     pub update_reports: bool,
 
+    #[arg(skip)]
+    pub profile: Profile,
     /// Fuzz this many targets at once.
     #[arg(skip)]
     pub side_by_side: usize,
@@ -228,7 +230,7 @@ impl Build {
     fn new(args: &Args, engine: Engine) -> Result<Self> {
         Ok(Self {
             findings: workspace::create_dir(&out_dir(args)?.join("findings"))?,
-            binaries: engine.build()?,
+            binaries: engine.build(args.profile)?,
             engine,
             counts_loops: args.long,
         })

@@ -90,7 +90,7 @@ impl Checker {
         let mut by_cause = BTreeMap::<_, (Vec<_>, _)>::new();
         for Skip { name, reason } in self.checks.iter().flat_map(|it| &it.report.skipped) {
             // What follows the cause is advice, which differs between decoders in one language.
-            let cause = reason.split("; install").next();
+            let cause = reason.split(';').next();
             let (decoders, _) = by_cause.entry(cause).or_insert((Vec::new(), reason));
             let decoder = name.split('/').next().unwrap_or(name);
             if !decoders.contains(&decoder) {

@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::Result;
 
 use super::checker::Checker;
-use crate::fuzz::engine::{Engine, INSTALL_NIGHTLY};
+use crate::fuzz::engine::{Engine, INSTALL_NIGHTLY, Profile};
 use crate::fuzz::summary::Summary;
 use crate::fuzz::targets::Target;
 use crate::ladder::{Rung, Status};
@@ -15,10 +15,11 @@ use crate::{process, workspace};
 /// Starts the build of the fuzz targets, whose last steps leave cores idle, beside the earlier rungs.
 ///
 /// The rung `fuzz` builds them again, which waits for this build and shows any error.
-pub fn build_meanwhile(want_asan: bool) {
+pub fn build_meanwhile(want_asan: bool, profile: Profile) {
     thread::spawn(move || {
         let mut cargo = workspace::cargo();
-        Engine::find(want_asan)?.prepare(&mut cargo, &workspace::state_dir("fuzz")?, "");
+        let state = workspace::state_dir("fuzz")?;
+        Engine::find(want_asan)?.prepare(&mut cargo, &state, profile, "");
         process::capture(&mut cargo, None)
     });
 }

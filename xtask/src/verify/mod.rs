@@ -14,6 +14,7 @@ use jsontally_report::verify::Verify;
 
 use self::checker::Checker;
 use crate::exit::Exit;
+use crate::fuzz::engine::Profile;
 use crate::fuzz::summary::Summary;
 use crate::ladder::{self, Ladder, Rung};
 use crate::legs::results::LegResult;
@@ -36,6 +37,8 @@ const RUNGS: [&str; 11] = [
 ];
 /// The rungs that skip for want of something that can be installed.
 const NEED_TOOLS: [&str; 4] = ["asan", "prove", "oracles", "cross"];
+
+const RUNS: u32 = 50_000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,7 +63,7 @@ pub struct Args {
     #[arg(long, value_name = "RUNG", value_parser = rung(), value_delimiter = ',')]
     skip: Vec<String>,
     /// Give each fuzz target this many executions
-    #[arg(long, value_name = "N", default_value_t = 50_000, value_parser = value_parser!(u32).range(1_000..1 << 30))]
+    #[arg(long, value_name = "N", default_value_t = RUNS, value_parser = value_parser!(u32).range(1_000..1 << 30))]
     runs: u32,
     /// Fuzz each target for this long instead, so that the run does not repeat
     #[arg(long, value_name = "N", conflicts_with = "runs", value_parser = value_parser!(u32).range(1..1 << 31))]
@@ -118,7 +121,10 @@ pub fn run(args: &Args) -> Result<Exit> {
     let corpus = workspace::create_dir(&args.corpus.clone().unwrap_or(slot.join("corpus")))?;
     let mut checker = Checker::build(&out.join("findings"))?;
     if !args.skips("fuzz") {
-        fuzzing::build_meanwhile(!args.skips("asan"));
+        fuzzing::build_meanwhile(!args.skips("asan"), profile(args));
+    }
+    if !args.skips("legs") {
+        planted::build_meanwhile();
     }
     let mut ladder = Ladder::new(required(args), args.skip.clone());
     let (mut campaign, mut legs) = (None, Vec::new());
@@ -228,6 +234,14 @@ fn required(args: &Args) -> Vec<String> {
     tools.filter(wanted).chain(args.require.clone()).collect()
 }
 
+/// The usual run is far shorter than the build of its targets.
+fn profile(args: &Args) -> Profile {
+    match args.seconds {
+        None if args.runs <= RUNS => Profile::Quick,
+        _ => Profile::Release,
+    }
+}
+
 fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
     // Processes that share a corpus do not repeat, so a counted run gives each target just one.
     let (jobs, side_by_side) = match args.seconds {
@@ -240,7 +254,7 @@ fn short_fuzz(args: &Args, corpus: &Path, out: &Path) -> Result<Summary> {
         jobs,
         side_by_side,
         leaves_replay_to_check: true,
-        update_reports: args.update_reports,
+        profile: profile(args),
         seed: Some(args.seed),
         corpus: Some(corpus.into()),
         no_sanitizer: args.skips("asan"),

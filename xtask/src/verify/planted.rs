@@ -1,6 +1,7 @@
 //! The rung `legs`.
 
 use std::path::Path;
+use std::thread;
 
 use anyhow::{Result, ensure};
 
@@ -8,7 +9,17 @@ use crate::ladder::Rung;
 use crate::legs::results::LegResult;
 use crate::legs::verdict::Verdict;
 use crate::legs::{self, FIRST_SUITE};
-use crate::process::Interrupted;
+use crate::process::{self, Interrupted};
+use crate::workspace;
+
+/// Starts to build the legs' dependencies beside the earlier rungs, once for all the copies.
+///
+/// A copy waits for this build, makes what is missing and shows any error.
+pub fn build_meanwhile() {
+    let mut cargo = workspace::cargo();
+    cargo.args(["build", "--workspace", "--test=mcp"]);
+    thread::spawn(move || process::capture(&mut cargo, None));
+}
 
 /// Runs the first suite or `all` of them, and leaves each leg's result in `legs`.
 pub fn rungs(all: bool, legs: &mut Vec<LegResult>, out: &Path) -> Result<Vec<Rung>> {

@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::value_parser;
 
 use self::report::{Found, Hunt, Report, Skipped};
-use super::engine::Engine;
+use super::engine::{Engine, Profile};
 use super::libfuzzer::{self, Fuzzer};
 use super::targets::Target;
 use crate::exit::Exit;
@@ -147,7 +147,7 @@ fn chosen_legs(source: &Source, ids: &[String]) -> Result<Vec<(Leg, Edit)>> {
 /// Builds `targets` in the copy, and returns the folder of their binaries.
 fn build(engine: &Engine, scratch: &Scratch, targets: &[Target]) -> Result<PathBuf> {
     let mut cargo = scratch.command("cargo");
-    let binaries = engine.prepare(&mut cargo, &scratch.slot, FLAGS);
+    let binaries = engine.prepare(&mut cargo, &scratch.slot, Profile::Release, FLAGS);
     cargo.args(targets.iter().map(|it| format!("--bin={}", it.name)));
     cargo.args(QUICK_REBUILD.map(|it| format!("--config=profile.release.package.{it}")));
     process::run(cargo.env("CARGO_INCREMENTAL", "1")).map(|()| binaries)
