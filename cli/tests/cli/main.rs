@@ -1,5 +1,6 @@
 //! The command as a user runs it.
 
+mod accounts;
 mod added;
 mod calibrate;
 mod check;

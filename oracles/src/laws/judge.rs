@@ -55,11 +55,7 @@ impl Judge for Laws {
     fn judge(&mut self, run: &mut Run, inputs: &[Input], rows: &[Row]) -> Result<(), Error> {
         let (oracles, is_generated) = (run.panel.oracles(), run.seed.is_some());
         let mut judgements = run.panel.map(inputs, |at, input| {
-            let effort = match input.purpose() {
-                Some(_) => Effort::OraclesOnly,
-                None if is_generated => Effort::OneExperiment,
-                None => Effort::Full,
-            };
+            let effort = effort(input, is_generated);
             Judgement::of(&oracles, &input.bytes, &rows[at], effort)
         });
         self.take(run, inputs, rows, &mut judgements)
@@ -141,17 +137,7 @@ impl Laws {
     fn find_idle(&mut self, run: &mut Run) -> Result<(), Error> {
         for (place, Watched { totals, .. }) in self.oracles.iter().enumerate() {
             let name = &totals.oracle.name;
-            let answered = totals.accepted + totals.rejected;
-            let failed = totals.crashed + totals.timed_out;
-            // A crash hides what was built, so a few answers among many are no ground for a pass.
-            if failed > answered {
-                run.so_far.errors.push(match answered {
-                    0 => format!("{name} crashed or hung, and answered no input"),
-                    _ => format!(
-                        "{name} crashed or hung on {failed} inputs, and answered only {answered}"
-                    ),
-                });
-            } else if totals.values == 0 {
+            if totals.values == 0 {
                 let rows = run.panel.ask(&BUILDABLE.map(Bytes::from), &[place])?;
                 match rows
                     .iter()
@@ -214,6 +200,14 @@ impl Laws {
     }
 }
 
+fn effort(input: &Input, is_generated: bool) -> Effort {
+    match input.purpose() {
+        Some(_) => Effort::OraclesOnly,
+        None if is_generated => Effort::OneExperiment,
+        None => Effort::Full,
+    }
+}
+
 fn add(totals: &mut OracleTotals, outcome: &Outcome) {
     *match outcome {
         Outcome::Accepted(_) => &mut totals.accepted,
@@ -224,4 +218,32 @@ fn add(totals: &mut OracleTotals, outcome: &Outcome) {
     } += 1;
     totals.built_before_error += u64::from(matches!(outcome, Outcome::Rejected(1..)));
     totals.values = totals.values.saturating_add(outcome.built().unwrap_or(0));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::RustOracle;
+
+    #[test]
+    fn the_users_files_get_every_experiment() {
+        let input = Input::file("a".into(), "0".into());
+        let efforts = [false, true].map(|is_generated| effort(&input, is_generated));
+        assert_eq!(efforts, [Effort::Full, Effort::OneExperiment]);
+    }
+
+    #[test]
+    fn the_pairs_go_to_added_decoders_or_on_request_but_to_no_faulty_adapter() {
+        let built_in = RustOracle::named("jiter/pull").unwrap().info.clone();
+        let added = OracleInfo {
+            command_hash: Some(Default::default()),
+            ..OracleInfo::default()
+        };
+        let oracles = [built_in, added.clone(), added];
+        let mut laws = Laws::new(&oracles);
+        laws.oracles[2].has_faulty_adapter = true;
+        let wanted = |of_all| [0, 1, 2].map(|it| laws.wants_pairs(it, &oracles[it], of_all));
+        assert_eq!(wanted(false), [false, true, false]);
+        assert_eq!(wanted(true), [true, true, false]);
+    }
 }

@@ -1,5 +1,6 @@
 //! The one loop: a source gives inputs, the panel answers, and a judge decides.
 
+mod attendance;
 mod config;
 #[cfg(feature = "fuzzer")]
 mod fuzzing;
@@ -156,6 +157,7 @@ pub(crate) struct Run<'a> {
     /// It ended early at the user's wish.
     has_failed_fast: bool,
     pub(crate) unread_files: usize,
+    attendance: attendance::Attendance,
     pub(crate) so_far: End,
 }
 
@@ -199,6 +201,7 @@ impl<'a> Run<'a> {
             has_stopped: false,
             has_failed_fast: false,
             unread_files: 0,
+            attendance: Default::default(),
             so_far: End {
                 waivers: waivers.map(config::Waiver::unused).collect(),
                 ..End::default()
@@ -281,9 +284,14 @@ impl<'a> Run<'a> {
             self.panel.trace(S::IS_TRACED);
             (rows, next) =
                 (self.panel).ask_while(&bytes, places, || next_batch(source, J::BATCH_BYTES))?;
-            let probes = inputs.iter().filter(|it| it.purpose().is_some()).count();
-            self.so_far.probes += probes as u64;
-            self.so_far.inputs += (inputs.len() - probes) as u64;
+            for (input, row) in inputs.iter().zip(&rows) {
+                if input.purpose().is_some() {
+                    self.so_far.probes += 1;
+                } else {
+                    self.so_far.inputs += 1;
+                    self.attendance.add(row);
+                }
+            }
             judge.judge(self, &inputs, &rows)?;
             source.learn(&inputs, &rows, &mut self.panel)?;
             self.fail_fast(judge)?;
@@ -350,6 +358,7 @@ impl<'a> Run<'a> {
             let name = oracle.name;
             end.skipped.push(Skip { name, reason });
         }
+        (end.errors).extend(self.attendance.complaints(&self.panel.oracles()));
         end.errors.extend(self.panel.inputs_left_out());
         end.errors.extend(self.panel.complaints());
         let progress = &self.settings.selection.progress;

@@ -59,6 +59,9 @@ pub struct Pass {
     /// is tried again with `cargo`.
     #[serde(default)]
     pub quick: Vec<String>,
+    /// Only the tests whose names hold one of these run. Without any, all do.
+    #[serde(default)]
+    pub tests: Vec<String>,
     /// As in a leg.
     #[serde(default)]
     pub needs: Vec<String>,

@@ -80,7 +80,7 @@ impl<'a> Lab<'a> {
             }
             eprintln!("pass {}, {stage} trial", pass.name);
             let out = out.join(stage);
-            let ran = self.run(config.package_of(pass), cargo, &left_out, &out);
+            let ran = self.run(config.package_of(pass), cargo, &pass.tests, &left_out, &out);
             // An interrupted run keeps what it has, too.
             let mut new = mutant::trials(&out.join("mutants.out"), self.source);
             if let Ok(new) = &mut new {
@@ -92,7 +92,14 @@ impl<'a> Lab<'a> {
         Ok(())
     }
 
-    fn run(&self, package: &str, cargo: &[String], left_out: &[&str], out: &Path) -> Result<()> {
+    fn run(
+        &self,
+        package: &str,
+        cargo: &[String],
+        tests: &[String],
+        left_out: &[&str],
+        out: &Path,
+    ) -> Result<()> {
         // `--iterate` leaves out the mutants that the last output folder lists as caught.
         workspace::remove_dir(out)?;
         workspace::write(&out.join("mutants.out/caught.txt"), left_out.join("\n"))?;
@@ -107,6 +114,7 @@ impl<'a> Lab<'a> {
         command.args(cargo.iter().map(|it| format!("--cargo-arg={it}")));
         // The first failure settles a mutant. libtest takes the flag for that as unstable.
         command.args(["--", "--", "-Zunstable-options", "--fail-fast"]);
+        command.args(tests);
         let status = process::show(command.env("RUSTC_BOOTSTRAP", "1"))?;
         // 2 and 3 say that mutants survived or hung.
         let has_run = matches!(status.code(), Some(0 | 2 | 3));

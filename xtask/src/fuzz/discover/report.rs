@@ -44,13 +44,12 @@ pub struct Skipped {
 }
 
 impl Hunt {
-    pub fn row(&self, limit: u32) -> [String; 6] {
+    pub fn row(&self, limit: u32) -> [String; 5] {
         let (id, none) = (self.id.clone(), String::new);
         let Some(found) = &self.found else {
             return [
                 id,
                 format!("not found in {limit} s"),
-                none(),
                 none(),
                 none(),
                 none(),
@@ -64,7 +63,6 @@ impl Hunt {
                 .map_or_else(none, |it| format!("{it:.1} s")),
             found.executions.map_or_else(none, |it| it.to_string()),
             found.target.clone(),
-            found.cause.chars().take(100).collect(),
         ]
     }
 }
@@ -78,14 +76,7 @@ impl Report {
             ..
         } = self;
         let found = self.legs.iter().filter(|it| it.found.is_some()).count();
-        let head = [
-            "leg",
-            "found after",
-            "CPU time",
-            "executions",
-            "by target",
-            "what failed",
-        ];
+        let head = ["leg", "found after", "CPU time", "executions", "by target"];
         let mut page = format!(
             "## Time for the fuzzer to find a planted defect\n\n{}- Sanitizer: {sanitizer}\n\n\
              Found: {found} of {}. For each defect the targets ({}) start side by side from the dictionary, \
