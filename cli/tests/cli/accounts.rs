@@ -277,6 +277,21 @@ fn of_diff_call_new_only_the_pairs_that_the_baseline_lacks() {
 }
 
 #[test]
+fn of_diff_never_call_known_a_pair_that_comes_to_differ_on_plain_json() {
+    let folder = Folder::new();
+    let [one, two] = ["1", "2"].map(reading);
+    let tiring = format!("if [ $tired ]; then {two}; else tired=1; {one}; fi");
+    let decoders = [&one, &tiring].map(|it| scripted(&[], it));
+    let diff = |more: &[&str]| {
+        let arguments = [&["diff", "--oracle=cmd", &decoders[0], &decoders[1]], more].concat();
+        run_on(&folder, &["1", "1"], &arguments).exits(1)
+    };
+    folder.write("known", diff(&[]).stdout);
+    let again = diff(&["--baseline=known"]).json();
+    assert_eq!(each(&again["differences"], "id"), ["number/earlier-input"]);
+}
+
+#[test]
 fn of_diff_name_the_path_that_was_varied() {
     let oracles = ["--oracle=serde_json/value", "--oracle=jiter/partial"];
     let arguments = [&["diff", "--vary"], &oracles[..]].concat();
