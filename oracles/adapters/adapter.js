@@ -6,6 +6,7 @@ const path = require("node:path");
 const { inspect } = require("node:util");
 
 const wantsValues = process.env.JSONTALLY_VALUES === "1";
+const isUsers = process.argv[1].includes(":");
 
 // Most inputs are rejected, and a stack trace costs more than the parse.
 Error.stackTraceLimit = 0;
@@ -66,21 +67,46 @@ function ofAClass(value, prototype) {
   );
 }
 
+const isObject = (/** @type {unknown} */ value) => typeof value === "object" && value !== null;
+
 /**
- * Walks without recursion, since JSON.parse reads any depth.
+ * The objects under every property, be it hidden, or inherited from anything but a class.
+ * @param {any} value
+ * @returns {Generator<unknown>}
+ */
+function* objectsOn(value) {
+  for (let it = value; it; it = Object.getPrototypeOf(it)) {
+    if (it !== value && Object.hasOwn(it, "constructor") && typeof it.constructor === "function") return;
+    if (Array.isArray(it)) yield it;
+    for (const key of Reflect.ownKeys(it)) {
+      const held = Object.getOwnPropertyDescriptor(it, key)?.value;
+      if (isObject(held)) yield held;
+    }
+  }
+}
+
+/**
+ * Walks without recursion, since JSON.parse reads any depth. What a user's value holds beside its JSON
+ * comes last and counts once, since it may point back into the tree.
  * @param {unknown} tree
  * @param {number} most
  * @returns {number}
  */
 function valuesIn(tree, most) {
-  let values = 0;
-  const pending = [tree];
-  while (pending.length > 0 && values < most) {
-    const value = pending.pop();
+  let [values, isBeside] = [0, false];
+  const [pending, beside, seen] = [[tree], /** @type {unknown[]} */ ([]), new Set()];
+  while (pending.length + beside.length > 0 && values < most) {
+    isBeside ||= pending.length === 0;
+    const value = (pending.length > 0 ? pending : beside).pop();
+    if (isBeside && seen.has(value)) continue;
     values += 1;
-    const inside = typeof value === "object" && value !== null ? plain(value) : "";
+    if (!isObject(value)) continue;
+    if (isUsers) seen.add(value);
+    const inside = plain(value);
+    if (typeof inside === "string") continue;
     if (Array.isArray(inside)) for (const member of inside) pending.push(member[1]);
-    else if (typeof inside !== "string") for (const element of inside.elements) pending.push(element);
+    else for (const element of inside.elements) pending.push(element);
+    if (isUsers) for (const held of objectsOn(value)) beside.push(held);
   }
   return values;
 }
@@ -216,7 +242,7 @@ async function main() {
   process.stdout.write = process.stderr.write.bind(process.stderr);
   const [name, tracerSource] = process.argv.splice(1);
   // JSON.parse shows nothing of what it built before an error: a reviver runs only on success.
-  const [version, answer] = name.includes(":")
+  const [version, answer] = isUsers
     ? await usersFunction(name, tracerSource)
     : [
         process.version,

@@ -55,7 +55,10 @@ def plain(value: Any) -> object:  # noqa: ANN401
         return value
     for kind, exact in ((str, str.__str__), (int, int.__int__), (float, float.__float__)):
         if isinstance(value, kind):
-            return exact(value)  # type: ignore[arg-type]
+            # A scalar beside a scalar, such as its spelling, is no value of its own.
+            extra = {k: it for k, it in attributes_beside(value).items() if type(it) not in SCALARS}
+            bare = exact(value)  # type: ignore[arg-type]
+            return [bare, extra] if extra else bare
     if isinstance(value, Mapping):
         return dict(value.items()) | attributes_beside(value)
     if type(value).__module__.partition(".")[0] in MODULES_OF_SCALARS:
@@ -66,10 +69,16 @@ def plain(value: Any) -> object:  # noqa: ANN401
     if isinstance(value, Collection):
         extra = attributes_beside(value)
         return [*value, extra] if extra else list(value)
-    classes = [it for it in type(value).__mro__ if hasattr(it, "__slots__")]
-    if isinstance(value, Iterator) or not (classes or hasattr(value, "__dict__")):
+    has_fields = hasattr(value, "__slots__") or hasattr(value, "__dict__")
+    if isinstance(value, Iterator) or not has_fields:
         sys.exit(f"the function returned a {type(value).__name__}, whose content cannot be read")
+    return fields_of(value)
+
+
+def fields_of(value: object) -> dict[str, object]:
+    classes = [it for it in type(value).__mro__ if hasattr(it, "__slots__")]
     names = [*getattr(value, "__dict__", ()), *(name for it in classes for name in slots_of(it))]
+    names += ["args"] if isinstance(value, BaseException) else []
     return {it: getattr(value, it) for it in names if it not in MACHINERY and hasattr(value, it)}
 
 
@@ -79,11 +88,11 @@ def slots_of(kind: type) -> list[str]:
 
 
 def attributes_beside(value: object) -> dict[str, object]:
-    """The public ones that a subclass of dict or list has apart from its content."""
-    if not isinstance(value, (dict, list)):
+    """The public ones that a subclass of a JSON type has apart from its content."""
+    if not isinstance(value, (dict, list, tuple, str, int, float)):
         return {}
     content = value if isinstance(value, dict) else ()
-    attributes = getattr(value, "__dict__", {}).items()
+    attributes = fields_of(value).items()
     return {f"<{name}>": it for name, it in attributes if name[:1] != "_" and name not in content}
 
 

@@ -162,6 +162,52 @@ fn an_object_hides_no_member() {
     diff("--node=a:partly").exits(2);
 }
 
+/// Holds each function of a module to the number of values that it builds from `0`.
+fn assert_builds(flag: &str, file: &str, source: &str, functions: &[(&str, u64)]) {
+    let folder = Folder::new();
+    folder.write("in.json", "0").write(file, source);
+    for (name, built) in functions {
+        let function = format!("{flag}=a:{name}");
+        let run = folder.run(&["check", "in.json", &function, "--oracle=cmd", "--json"]);
+        let report = run.exits(i32::from(*built > 1)).json();
+        assert_eq!(report["oracles"][0]["values"], *built, "{name}");
+    }
+}
+
+#[test]
+fn a_list_beside_the_json_of_a_javascript_value_is_counted() {
+    let source = "const list = () => [0, 0, 0];
+        exports.named = () => Object.assign([], { a: list() });
+        exports.unlisted = () => Object.defineProperty({}, 'a', { value: list() });
+        exports.symbol = () => ({ [Symbol()]: list() });
+        exports.inherited = () => Object.create({ a: list() });
+        exports.heir = () => Object.create(list());
+        exports.map = () => Object.assign(new Map(), { a: list() });
+        exports.indent = () => ({ [Symbol()]: '  ' });
+        exports.parent = () => { const it = {}; return Object.defineProperty(it, 'up', { value: it }); };";
+    let hiding = ["named", "unlisted", "symbol", "inherited", "heir", "map"];
+    if is_installed("node") {
+        assert_builds("--node", "a.js", source, &hiding.map(|it| (it, 5)));
+        assert_builds("--node", "a.js", source, &[("indent", 1), ("parent", 1)]);
+    }
+}
+
+#[test]
+fn a_list_beside_the_json_of_a_python_value_is_counted() {
+    let source = "def on(kind, held, **members):
+    value = type('Sub', (kind,), members)()
+    value.a = held
+    return lambda _: value
+text, number, pair = (on(it, [0] * 3) for it in (str, float, tuple))
+slot, spelled = on(list, [0] * 3, __slots__=['a']), on(float, '0.0')
+error = lambda _: ValueError([0] * 3)";
+    let beside_the_content = [("text", 7), ("number", 7), ("pair", 6), ("slot", 6)];
+    if is_installed("python3") {
+        assert_builds("--python", "a.py", source, &beside_the_content);
+        assert_builds("--python", "a.py", source, &[("error", 6), ("spelled", 1)]);
+    }
+}
+
 #[test]
 fn an_object_in_python_hides_no_attribute() {
     if !is_installed("python3") {
