@@ -70,12 +70,14 @@ fn of_check_have_each_outcome_once() {
 }
 
 #[test]
-fn of_check_blame_only_the_decoder_that_built_too_much() {
-    let decoders = ["echo ok 1", "echo ok 2"].map(|it| scripted(&[], it));
-    let arguments = ["check", "--oracle=cmd", &decoders[0], &decoders[1]];
+fn of_check_blame_only_the_decoders_that_built_too_much() {
+    let [first, second, third] = [1, 2, 3].map(|it| scripted(&[], &format!("echo ok {it}")));
+    let arguments = ["check", "--oracle=cmd", &first, &second, &third];
     let report = run_on(&Folder::new(), &["0"], &arguments).exits(1).json();
-    assert_eq!(each(&report["oracles"], "broken"), [0, 1]);
-    assert_eq!(each(&report["oracles"], "finished_trees_only"), [false; 2]);
+    assert_eq!(each(&report["oracles"], "broken"), [0, 1, 1]);
+    assert_eq!(each(&report["oracles"], "finished_trees_only"), [false; 3]);
+    assert_eq!(report["broken_by_law"], json!({"sound": 1}));
+    assert!(report["laws"].as_array().unwrap().contains(&json!("sound")));
 }
 
 #[test]
@@ -194,8 +196,11 @@ fn assert_tells_of_the_run(command: &str) {
     arguments.push("--fail-on-crash");
     let report = run_on(&folder, &inputs, &arguments).exits(1).json();
     assert_eq!(each(&report["findings"], "law"), ["crash"]);
+    assert_skips_node(&folder, &[command, "input"]);
+}
 
-    let mut alone = folder.command(&[command, "input", "--json"]);
+fn assert_skips_node(folder: &Folder, arguments: &[&str]) {
+    let mut alone = folder.command(&[arguments, &["--json"]].concat());
     alone.env("PATH", "").env("XDG_CACHE_HOME", folder.path());
     let report = Run::from(alone.output().unwrap()).json();
     assert!(each(&report["skipped"], "name").contains(&&json!("node/parse")));
@@ -292,6 +297,23 @@ fn of_diff_never_call_known_a_pair_that_comes_to_differ_on_plain_json() {
 }
 
 #[test]
+fn of_diff_call_known_what_needs_an_earlier_input_and_hides_nothing() {
+    let folder = Folder::new();
+    let [seven, right, wrong] = ["7", "100.0", "2"].map(reading);
+    let noting = format!("seen=1; {seven}");
+    let swayed = format!("if [ $seen ]; then {wrong}; else {right}; fi");
+    let decoders =
+        [&right, &swayed].map(|it| scripted(&[("7", &noting), ("1e2", it)], "echo rejected 0"));
+    let diff = |more: &[&str]| {
+        let arguments = [&["diff", "--oracle=cmd", &decoders[0], &decoders[1]], more].concat();
+        run_on(&folder, &["7", "1e2"], &arguments)
+    };
+    folder.write("known", diff(&[]).exits(1).stdout);
+    let again = diff(&["--baseline=known"]).exits(0).json();
+    assert_eq!(each(&again["differences"], "id"), ["number/earlier-input"]);
+}
+
+#[test]
 fn of_diff_name_the_path_that_was_varied() {
     let oracles = ["--oracle=serde_json/value", "--oracle=jiter/partial"];
     let arguments = [&["diff", "--vary"], &oracles[..]].concat();
@@ -317,9 +339,38 @@ fn of_diff_end_fuzzing_early_only_for_a_difference_that_shows_again() {
     let differing = with(&["--oracle=cmd", &steady, &scripted(&[], &two)], 1);
     assert_eq!(differing["inputs"], 0);
     let once = format!("if [ -e seen ]; then {one}; else : >seen; {two}; fi");
-    let moody = with(&["--oracle=cmd", &steady, &scripted(&[], &once)], 2);
+    let moody = with(
+        &["--oracle=cmd", &steady, &steady, &scripted(&[], &once)],
+        2,
+    );
     assert_ne!(moody["inputs"], 0);
     assert_eq!(moody["errors"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn of_repro_clear_nothing_by_a_decoder_that_is_broken() {
+    let folder = Folder::new();
+    let decoder = scripted(&[], ". ./answer");
+    let with = |answer: &str, arguments: &[&str]| {
+        folder.write("answer", answer).write("input", "1");
+        folder.run(&[arguments, &["--oracle=cmd", &decoder]].concat())
+    };
+    let found = with("echo ok 9", &["check", "input", "--json"]).json();
+    let finding = found["findings"][0]["path"].as_str().unwrap();
+    with("echo ok 9", &["repro", finding]).exits(1);
+    let fixed = "case $l in 7b*) echo ok 3;; *) echo rejected 0;; esac";
+    with(fixed, &["repro", finding]).exits(0);
+    for file in [finding, "input"] {
+        with("echo rejected 0", &["repro", file])
+            .exits(2)
+            .notes("cmd/1 builds nothing even from plain JSON");
+    }
+    with(
+        &format!("[ $l = 31 ] && exit; {fixed}"),
+        &["repro", "input"],
+    )
+    .exits(2)
+    .notes("cmd/1 crashed or hung");
 }
 
 const TYPED: &str = "--oracle=serde_json/int";
@@ -335,6 +386,8 @@ fn of_conform_pass_only_if_each_file_and_some_value_was_judged() {
     assert_eq!(fields(&report, ["files", "faults"]), [1, 0]);
     assert_ne!(report["oracles"][0]["inputs"], 1);
     conform(&["[1]"], &both, 2).notes("reads a document like");
+    let other = [TYPED, "--oracle=cmd", &scripted(&[], "echo what")];
+    conform(&["[1]"], &other, 2).notes("no selected way of serde_json reads");
     conform(&[], &["--oracle=serde_json/stream"], 2).notes("no value of serde_json");
     conform(&[], &["--oracle=cmd", &scripted(&[], "echo what")], 2).notes("answered \"what\"");
 }
@@ -371,4 +424,9 @@ fn of_conform_tell_of_the_run() {
     );
     let report = run_on(&folder, &[], &["conform", TYPED, "--config=config"]).json();
     assert_eq!(each(&report["waivers"], "reason"), ["known"]);
+
+    assert_skips_node(
+        &folder,
+        &["fuzz", "--conform", "--fail-fast", "--seconds=1"],
+    );
 }

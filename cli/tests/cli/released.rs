@@ -49,7 +49,8 @@ fn its_finding_about_an_added_decoder_is_confirmed_and_cleared() {
         folder.run(&["repro", ADDED, "--oracle=cmd", "--oracle-cmd", &decoder])
     };
     repro("ok 9").exits(1).prints("cmd/1 built 9 values");
-    repro("rejected 0").exits(0);
+    // It has to read `[0,0]` still.
+    repro("$([ $l = 5b302c305d ] && echo ok 3 || echo rejected 0)").exits(0);
     folder.run(&["repro", ADDED]).exits(2).notes("--oracle-cmd");
 }
 

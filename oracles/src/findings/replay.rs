@@ -92,11 +92,38 @@ impl Replay {
                 shown = small;
             }
         }
-        Ok((shown.into_replay(panel, BTreeSet::new()), saved))
+        let oracles = panel.oracles();
+        let failed =
+            (oracles.iter().zip(shown.row.outcomes())).filter(|it| it.1.failure().is_some());
+        let doubts = BTreeSet::from_iter(failed.filter(|_| !fail_on_crash).map(|(it, _)| {
+            format!("{} crashed or hung, which hides what it built; --fail-on-crash makes that a finding", it.name)
+        }));
+        Ok((shown.into_replay(panel, doubts).doubting_the_idle()?, saved))
     }
 
     /// Replays a finding.
     pub fn of(settings: &Settings, finding: &Finding) -> Result<Self, Error> {
+        Self::as_answered(settings, finding)?.doubting_the_idle()
+    }
+
+    /// A decoder that a change broke rejects everything, and so shows no fault either. A reading is judged
+    /// against the input, so there such a rejection is a fault already.
+    fn doubting_the_idle(mut self) -> Result<Self, Error> {
+        if self.status() == Status::Pass && !matches!(self.seen, Seen::Reading(..)) {
+            let oracles = self.panel.oracles();
+            for (place, oracle) in oracles.iter().enumerate().filter(|it| it.1.is_added()) {
+                if matches!(self.panel.built_from_plain_json(place)?, None | Some(0)) {
+                    self.doubts.insert(format!(
+                        "{} builds nothing even from plain JSON, so it clears nothing; run `jsontally check`",
+                        oracle.name
+                    ));
+                }
+            }
+        }
+        Ok(self)
+    }
+
+    fn as_answered(settings: &Settings, finding: &Finding) -> Result<Self, Error> {
         let mut selection = settings.selection.clone();
         let Fault::Law(violation, culprit) = &finding.fault else {
             selection.values = true;

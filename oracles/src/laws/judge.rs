@@ -8,10 +8,7 @@ use super::profile::Profile;
 use super::{Effort, Judgement, Law};
 use crate::inputs::{Aim, Input};
 use crate::run::{Judge, Run};
-use crate::{Bytes, Error, Guard, OracleInfo, Outcome, Plan, Row, Settings};
-
-/// Every working oracle builds something from one of these.
-const BUILDABLE: [&[u8]; 2] = [br#"{"v":[0]}"#, b"[0,0]"];
+use crate::{Error, Guard, OracleInfo, Outcome, Plan, Row, Settings};
 
 /// Holds the counter and the adapters to their laws on the inputs of `plan`, or behind a guard the
 /// decoders to [`Law::Agree`]. Once the oracles have started, any failure is in the report.
@@ -138,13 +135,7 @@ impl Laws {
         for (place, Watched { totals, .. }) in self.oracles.iter().enumerate() {
             let name = &totals.oracle.name;
             if totals.values == 0 {
-                let rows = run.panel.ask(&BUILDABLE.map(Bytes::from), &[place])?;
-                match rows
-                    .iter()
-                    .map(|it| it.answers[place].outcome.built())
-                    .max()
-                    .flatten()
-                {
+                match run.panel.built_from_plain_json(place)? {
                     Some(0) => self.report.idle.push(name.clone()),
                     None => {
                         (run.so_far.errors).push(format!("{name} gives no answer about plain JSON"))

@@ -155,6 +155,14 @@ impl Panel {
         Ok(rows.remove(0))
     }
 
+    /// The most that an oracle builds from two plain documents, if it answers. A working one builds something.
+    pub(crate) fn built_from_plain_json(&mut self, place: usize) -> Result<Option<u64>, Error> {
+        let plain: [&[u8]; 2] = [br#"{"v":[0]}"#, b"[0,0]"];
+        let rows = self.ask(&plain.map(Bytes::from), &[place])?;
+        let built = rows.iter().map(|it| it.answers[place].outcome.built());
+        Ok(built.max().flatten())
+    }
+
     /// Takes the oracles away, each to a panel of its own.
     pub(crate) fn take_all(&mut self) -> Vec<Self> {
         let seats = std::mem::take(&mut self.seats);
