@@ -210,6 +210,24 @@ fn the_law_agree_excuses_only_the_listed_faults_of_built_in_decoders() {
 }
 
 #[test]
+fn simdjson_is_excused_for_a_scalar_that_whitespace_pushes_out_of_its_buffer() {
+    let folder = Folder::new();
+    for (scalar, room) in [("null", 4), ("true", 6), ("false", 6), ("-1.5", 1083)] {
+        for width in [room, room + 1] {
+            folder.write(format!("in/{scalar}{width}"), format!("{scalar:width$}"));
+        }
+    }
+    if is_installed("pkg-config") {
+        let check = "check in --refuse ambiguous --oracle simdjson/on-demand --json";
+        let run = folder.run(&words(check));
+        if run.stderr.contains("`pkg-config` failed") {
+            return crate::skip(&run.stderr);
+        }
+        assert_eq!(run.exits(0).json()["waivers"][0]["matched"], 4);
+    }
+}
+
+#[test]
 fn the_threat_model_lists_the_exceptions() {
     let mut table =
         "| decoder | id in `conform` | it | what closes that |\n| --- | --- | --- | --- |\n"

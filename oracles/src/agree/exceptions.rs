@@ -31,7 +31,8 @@ enum Sign {
     LongerName(usize),
     /// The struct's one field, in upper case.
     FieldInUpperCase,
-    LoneNull,
+    /// The value at the top does not fit its buffer, with the whitespace after it.
+    PaddedScalar,
 }
 
 const ROUNDS: &str = "can miss the nearest double by a few steps";
@@ -100,9 +101,9 @@ pub const EXCEPTIONS: &[Exception] = &[
     Exception {
         oracle: "simdjson/on-demand",
         ids: &["rejection/probes/top-level-scalar"],
-        what: "does not see the document `null` if whitespace follows it",
+        what: "rejects a document that is `null`, `true`, `false` or a number, if enough whitespace follows it",
         remedy: "none",
-        shows: Sign::LoneNull,
+        shows: Sign::PaddedScalar,
     },
 ];
 
@@ -135,7 +136,15 @@ impl Exception {
                     deviation.written.len() == input.trim_ascii().len()
                         && has_a_string(&|it| it == "V")
                 }
-                Sign::LoneNull => law == Law::Rejection && input.trim_ascii() == b"null",
+                Sign::PaddedScalar => {
+                    let room = match input.trim_ascii() {
+                        b"null" => 4,
+                        b"true" | b"false" => 6,
+                        [b'-' | b'0'..=b'9', ..] => 1083,
+                        _ => usize::MAX,
+                    };
+                    law == Law::Rejection && input.trim_ascii_start().len() > room
+                }
             }
     }
 }
