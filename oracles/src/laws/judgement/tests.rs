@@ -58,6 +58,13 @@ fn an_oracle_is_blamed_for_its_own_answer() {
 }
 
 #[test]
+fn behind_the_rules_an_oracle_is_held_to_its_reading_alone() {
+    let outcomes = [Accepted(9), Rejected(0)];
+    let judgement = judge("[0]", &outcomes, None, Effort::Agreement);
+    assert_eq!(blamed(&judgement), [(Law::Agree, "cmd/2")]);
+}
+
+#[test]
 fn the_count_on_trial_is_the_subjects_if_there_is_one() {
     let of = |count| judge("[0]", &[], Some(count), Effort::Full);
     assert_eq!(blamed(&of(1)), [(Sound, "serde_json/value"), (Exact, "")]);
