@@ -263,7 +263,9 @@ fn a_shared_build_brings_the_dependencies_and_nothing_that_a_leg_can_edit() {
          std::fs::write({builds:?}, so_far + \"built \").unwrap(); }}"
     );
     far.write("build.rs", script);
-    far.commit();
+    if !far.commit() {
+        return;
+    }
 
     let url = format!("file://{}", far.root.display());
     let project = demo("", &[]);

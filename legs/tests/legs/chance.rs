@@ -84,7 +84,7 @@ fn a_test_that_any_leg_saw_flaky_catches_nothing() {
 fn the_result_says_how_often_a_test_ran() {
     let project = Project::of(&[
         ("bound.txt", "10"),
-        ("test.sh", "echo >> \"$RUNS\"; grep -q 10 bound.txt"),
+        ("test.sh", "echo >> \"$RUNS\"; [ $(cat bound.txt) = 10 ]"),
     ]);
     let leg = edit("a", "bound.txt", ["10", "9"], "any");
     let runs = project.home.path().join("runs");

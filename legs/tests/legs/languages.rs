@@ -7,7 +7,9 @@ use crate::tools::{self, PYTEST};
 
 /// Expects `--since` to select no leg, and after a change to `file` the leg `id`.
 fn check_since(project: &Project, file: &str, id: &str) {
-    project.commit();
+    if !project.commit() {
+        return;
+    }
     let selected = || {
         project
             .run(&["--since", "HEAD", "--check", "--json", id])

@@ -1,6 +1,8 @@
 //! An edited file has to load as it did without the edit. If it does, any red test is red.
 
-use crate::project::{Project, edit};
+use std::process::Command;
+
+use crate::project::{Project, edit, has};
 use crate::tools::{self, PYTEST};
 
 /// Any edit turns this test red, so the verdict rests on the file's language alone.
@@ -9,6 +11,7 @@ const SEARCH: &str = "runner = 'command'\ncommand = 'grep -q 42'\nbatch = true";
 /// Puts `text` in each file, and expects its 42 to load as 43 and not as any of `broken`.
 #[track_caller]
 fn check_language(project: Option<Project>, files: &[&str], text: &str, broken: &[&str]) {
+    let project = project.filter(|_| has(Command::new("grep").arg("--version")));
     let Some(project) = project else { return };
     let mut cases = Vec::new();
     for file in files {

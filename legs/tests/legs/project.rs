@@ -67,10 +67,16 @@ impl Project {
         Run::of(git.args(arguments.split(' ')).current_dir(&self.root)).exits(0);
     }
 
-    pub fn commit(&self) {
-        self.git("init");
-        self.git("add .");
-        self.git("commit --no-gpg-sign -m start");
+    /// Starts a repository, if git is there.
+    #[must_use]
+    pub fn commit(&self) -> bool {
+        let has_git = has(Command::new("git").arg("--version"));
+        if has_git {
+            self.git("init");
+            self.git("add .");
+            self.git("commit --no-gpg-sign -m start");
+        }
+        has_git
     }
 
     /// Runs a plan of `head` and the legs, and expects the verdict beside each.

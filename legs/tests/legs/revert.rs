@@ -62,16 +62,14 @@ impl Project {
     }
 }
 
-fn of_cargo() -> Project {
+fn of_cargo() -> Option<Project> {
     let project = Project::of(&[("Cargo.toml", MANIFEST), ("src/lib.rs", LIBRARY)]);
-    project.commit();
-    project
+    project.commit().then_some(project)
 }
 
 fn of_pytest() -> Option<Project> {
     let project = tools::pytest(&[("quota.py", MODULE), ("test_old.py", OLD_TEST)])?;
-    project.commit();
-    Some(project)
+    project.commit().then_some(project)
 }
 
 fn fixed(source: &str) -> String {
@@ -80,7 +78,7 @@ fn fixed(source: &str) -> String {
 
 #[test]
 fn a_test_in_the_file_of_the_fix_stays_in_and_each_hunk_is_tried() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     let library = fixed(LIBRARY).replace("    1", "    2") + AT_THE_QUOTA;
     project.change(&[("src/lib.rs", &library)]);
     let run = project.reverts("--each-hunk", &["caught", "caught", "survived"], 1);
@@ -96,7 +94,7 @@ fn a_test_in_the_file_of_the_fix_stays_in_and_each_hunk_is_tried() {
 
 #[test]
 fn tests_that_cannot_build_are_no_catch_but_a_hunk_can_be() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     let (new, test) = (
         "\npub fn new() {}\n",
         "#[test]\nfn new() {\n    quota::new();\n}\n",
@@ -136,7 +134,7 @@ fn half_of_a_renaming_does_not_speak_for_a_change() {
 
 #[test]
 fn a_test_that_goes_with_the_source_has_not_passed() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     let start = "macro_rules! refuses {\n    ($name:ident, $used:expr) => {\n        #[test]\n        \
         fn $name() { assert!(!allows($used)) }\n    };\n}\nrefuses!(far, 50);\n";
     project.change(&[("src/lib.rs", &(start.to_owned() + LIBRARY))]);
@@ -149,7 +147,7 @@ fn a_test_that_goes_with_the_source_has_not_passed() {
 
 #[test]
 fn a_helper_that_other_crates_share_stays_in() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     let library = |used| {
         format!(
             "{LIBRARY}#[cfg(any(test, feature = \"test-util\"))]\npub fn sample() -> u8 {{\n    {used}\n}}\n\
@@ -198,7 +196,7 @@ fn a_module_that_may_be_a_helper_is_taken_out_only_if_nothing_else_is() {
 
 #[test]
 fn a_doctest_and_a_module_of_tests_are_no_source() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     let doctest = "/// ```\n/// assert!(!quota::allows(9));\n/// ```\n";
     let library = doctest.to_owned() + &fixed(LIBRARY);
     project.change(&[("src/lib.rs", &library)]);
@@ -312,7 +310,7 @@ fn files_come_and_go_and_later_work_stays() {
 
 #[test]
 fn a_revision_that_holds_no_change_is_an_error() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     project
         .plain("--revert HEAD")
         .exits(2)
@@ -337,7 +335,9 @@ fn go_finds_a_test_in_any_package() {
     else {
         return;
     };
-    project.commit();
+    if !project.commit() {
+        return;
+    }
     project.change(&[("quota/a.go", &fixed(source))]);
     project.is_caught_and_saved("TestAt");
 }
@@ -380,7 +380,9 @@ fn the_tool_of_a_javascript_project_is_found_from_its_scripts() {
         let Some(project) = tools::npm(tool, &files) else {
             continue;
         };
-        project.commit();
+        if !project.commit() {
+            return;
+        }
         let body = "if (require('./quota').allows(9)) throw Error()";
         let test = format!("{start}\nit('is at (it)', () => {{ {body} }});\n");
         project.change(&[("quota.js", &fixed(source)), ("a.test.js", &test)]);
@@ -398,7 +400,9 @@ fn a_hook_that_fails_in_jest_is_no_catch() {
     let Some(project) = tools::npm("jest", &files) else {
         return;
     };
-    project.commit();
+    if !project.commit() {
+        return;
+    }
     let test = "beforeEach(() => require('./a').start());\nit('starts', () => {});\n";
     project.change(&[("a.js", "exports.start = () => {};\n"), ("a.test.js", test)]);
     project.reverts("", &["build-error"], 1);
@@ -406,7 +410,7 @@ fn a_hook_that_fails_in_jest_is_no_catch() {
 
 #[test]
 fn the_action_writes_the_summary_and_passes_on_the_verdict() {
-    let project = of_cargo();
+    let Some(project) = of_cargo() else { return };
     project.change(&[(
         "src/lib.rs",
         &(fixed(LIBRARY).replace("    1", "    2") + AT_THE_QUOTA),

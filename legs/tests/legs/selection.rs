@@ -104,7 +104,9 @@ fn since_selects_by_file_test_and_definition() {
     let project = Project::new(&[quick_leg("code", "boundary"), data("data", "only_outer")]);
     project.edit("Cargo.toml", "[features]", "[workspace]\n[features]");
     project.write("tests/other.rs", "#[test]\nfn only_outer() {}\n");
-    project.commit();
+    if !project.commit() {
+        return;
+    }
 
     let run = project.run(&["--since", "HEAD", "--json"]).exits(0);
     let run = run

@@ -60,8 +60,8 @@ fn finish((run, pids): (Child, String)) -> Run {
     let run = run.wait_with_output().unwrap().into();
     for pid in pids.split_whitespace() {
         wait_for("the children to end", || {
-            let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid])).stdout;
-            (state.trim().is_empty() || state.contains('Z')).then_some(())
+            let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+            (status.is_empty() || status.contains("(zombie)")).then_some(())
         });
     }
     run

@@ -45,7 +45,7 @@ const PROGRAM: Source = Source {
 #[test]
 fn cargo() {
     super::compare(&Runner {
-        tools: "cargo --version",
+        tools: "cargo --version && grep --version",
         seeds: &[13, 4],
         free_legs: 1,
         ways: &[
