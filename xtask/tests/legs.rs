@@ -1,5 +1,6 @@
 //! `cargo xtask legs` chooses the project and its suites. The crate `jsontally-legs` tests the rest.
 
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -20,6 +21,11 @@ fn a_plan_named_from_another_project_runs_there() {
 
 #[test]
 fn suites_are_chosen_by_name_and_a_deleted_one_is_reported() {
+    if Command::new("git").arg("--version").output().is_err() {
+        assert!(std::env::var_os("JSONTALLY_REQUIRE_ALL").is_none());
+        // Past the capture of a passing test's output.
+        return writeln!(std::io::stderr(), "SKIP: git does not run").unwrap();
+    }
     let project = tempfile::tempdir().unwrap();
     let (root, suites) = (project.path(), project.path().join("xtask/legs"));
     std::fs::create_dir_all(&suites).unwrap();
