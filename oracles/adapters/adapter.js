@@ -70,17 +70,21 @@ function ofAClass(value, prototype) {
 const isObject = (/** @type {unknown} */ value) => typeof value === "object" && value !== null;
 
 /**
- * The objects under every property, be it hidden, or inherited from anything but a class.
+ * The objects under every property, be it hidden, or inherited from anything but a class, and the
+ * scalars that an array holds by name.
  * @param {any} value
  * @returns {Generator<unknown>}
  */
-function* objectsOn(value) {
+function* heldBy(value) {
   for (let it = value; it; it = Object.getPrototypeOf(it)) {
     if (it !== value && Object.hasOwn(it, "constructor") && typeof it.constructor === "function") return;
     if (Array.isArray(it)) yield it;
+    // An array lists its indices first, then its length, then its names.
+    let isPastLength = false;
     for (const key of Reflect.ownKeys(it)) {
-      const held = Object.getOwnPropertyDescriptor(it, key)?.value;
-      if (isObject(held)) yield held;
+      const { value: held, enumerable } = Object.getOwnPropertyDescriptor(it, key) ?? {};
+      if (isObject(held) || (isPastLength && enumerable && typeof key === "string")) yield held;
+      isPastLength ||= key === "length" && it === value && Array.isArray(it);
     }
   }
 }
@@ -106,7 +110,7 @@ function valuesIn(tree, most) {
     if (typeof inside === "string") continue;
     if (Array.isArray(inside)) for (const member of inside) pending.push(member[1]);
     else for (const element of inside.elements) pending.push(element);
-    if (isUsers) for (const held of objectsOn(value)) beside.push(held);
+    if (isUsers) for (const held of heldBy(value)) beside.push(held);
   }
   return values;
 }

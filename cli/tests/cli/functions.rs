@@ -178,6 +178,7 @@ fn assert_builds(flag: &str, file: &str, source: &str, functions: &[(&str, u64)]
 fn a_list_beside_the_json_of_a_javascript_value_is_counted() {
     let source = "const list = () => [0, 0, 0];
         exports.named = () => Object.assign([], { a: list() });
+        exports.scalars = () => Object.assign([0], { a: 0, b: 0, c: 0 });
         exports.unlisted = () => Object.defineProperty({}, 'a', { value: list() });
         exports.symbol = () => ({ [Symbol()]: list() });
         exports.inherited = () => Object.create({ a: list() });
@@ -185,7 +186,15 @@ fn a_list_beside_the_json_of_a_javascript_value_is_counted() {
         exports.map = () => Object.assign(new Map(), { a: list() });
         exports.indent = () => ({ [Symbol()]: '  ' });
         exports.parent = () => { const it = {}; return Object.defineProperty(it, 'up', { value: it }); };";
-    let hiding = ["named", "unlisted", "symbol", "inherited", "heir", "map"];
+    let hiding = [
+        "named",
+        "scalars",
+        "unlisted",
+        "symbol",
+        "inherited",
+        "heir",
+        "map",
+    ];
     if is_installed("node") {
         assert_builds("--node", "a.js", source, &hiding.map(|it| (it, 5)));
         assert_builds("--node", "a.js", source, &[("indent", 1), ("parent", 1)]);
