@@ -10,7 +10,7 @@ use jsontally_scanner::Dialect;
 use super::{Case, Culprit, Fault, Finding, Store};
 use crate::decoders::Needs;
 use crate::diff::Readings;
-use crate::laws::{Effort, Judgement, tally};
+use crate::laws::{Effort, Judgement, crashes, tally};
 use crate::{
     Error, Law, OracleInfo, Outcome, Panel, Row, Selection, Settings, Target, Violation, agree,
     conform,
@@ -92,11 +92,10 @@ impl Replay {
                 shown = small;
             }
         }
-        let oracles = panel.oracles();
-        let failed =
-            (oracles.iter().zip(shown.row.outcomes())).filter(|it| it.1.failure().is_some());
-        let doubts = BTreeSet::from_iter(failed.filter(|_| !fail_on_crash).map(|(it, _)| {
-            format!("{} crashed or hung, which hides what it built; --fail-on-crash makes that a finding", it.name)
+        let failed = crashes(&panel.oracles(), &shown.row).into_iter();
+        let failed = failed.filter(|_| !fail_on_crash).filter_map(|it| it.oracle);
+        let doubts = BTreeSet::from_iter(failed.map(|name| {
+            format!("{name} crashed or hung, which hides what it built; --fail-on-crash makes that a finding")
         }));
         Ok((shown.into_replay(panel, doubts).doubting_the_idle()?, saved))
     }
